@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.22)
+project(cairn VERSION 0.1.0 DESCRIPTION "Learned SLAM in real time on a CPU" LANGUAGES C CXX)
+
+option(CAIRN_TESTS "Build the tests" ON)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_compile_options(-Wall -Wextra -Wshadow -fno-math-errno)
+
+include(cmake/modules.cmake)
+
+foreach(module core eval io sim map graph lidar loops slam report)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/cairn/${module}/CMakeLists.txt)
+    add_subdirectory(src/cairn/${module})
+  endif()
+endforeach()
+add_subdirectory(apps)
+
+if(CAIRN_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

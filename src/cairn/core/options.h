@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+namespace cairn {
+
+/// What a user can set. A length of 0 is derived from the data.
+struct Options {
+  std::string mode = "auto";
+  std::string frames = ":";
+  int threads = 0;
+  double elevation_offset = 0;  ///< Degrees.
+  double voxel_size = 0;
+  double min_range = 0;
+  double max_range = 0;
+  bool deskew = true;
+  bool filter_moving = true;
+};
+
+}  // namespace cairn

@@ -1,0 +1,1 @@
+cairn_tests(core cairn_core)
