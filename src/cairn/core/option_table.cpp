@@ -1,0 +1,112 @@
+#include "cairn/core/option_table.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+#include <type_traits>
+
+#include "cairn/core/error.h"
+#include "cairn/core/frame_slice.h"
+#include "cairn/core/text.h"
+
+namespace cairn {
+namespace {
+
+using Range = OptionInfo::Range;
+using Choices = OptionInfo::Choices;
+
+void check_slice(std::string_view text) { static_cast<void>(FrameSlice(text)); }
+
+}  // namespace
+
+std::span<const OptionInfo> option_table() {
+  static const std::vector<OptionInfo> kTable = {
+      {"mode", &Options::mode, Choices{"auto", "lidar"}, "Which sensor to track with"},
+      {"frames", &Options::frames, check_slice, "Frames to use, as a Python slice FIRST:END[:STEP]"},
+      {"threads", &Options::threads, Range{0, 1024}, "Worker threads; 0 uses every core"},
+      {"elevation_offset", &Options::elevation_offset, Range{-10, 10},
+       "Degrees added to each beam's elevation; KITTI's scanner needs 0.205"},
+      {"voxel_size", &Options::voxel_size, Range{0, 100},
+       "Map resolution in metres; 0 derives it from the data"},
+      {"min_range", &Options::min_range, Range{0, 10000},
+       "Nearer points are ignored, in metres; 0 derives it from the data"},
+      {"max_range", &Options::max_range, Range{0, 10000},
+       "Farther points are ignored, in metres; 0 derives it from the data"},
+      {"deskew", &Options::deskew, {}, "Undo the motion within a sweep, where points have times"},
+      {"filter_moving", &Options::filter_moving, {}, "Keep moving objects out of the map"},
+  };
+  return kTable;
+}
+
+namespace {
+
+const OptionInfo& find_option(std::string_view key) {
+  std::string name(key);
+  std::ranges::replace(name, '-', '_');
+  std::vector<std::string_view> keys;
+  for (const OptionInfo& info : option_table()) {
+    if (info.key == name) return info;
+    keys.push_back(info.key);
+  }
+  throw InputError("unknown option '{}'; did you mean '{}'?", excerpt(key), nearest_name(name, keys));
+}
+
+template <typename Value>
+std::optional<Value> parse_value(const OptionInfo& info, std::string_view text) {
+  if constexpr (std::is_same_v<Value, bool>) {
+    const std::string word = lower_case(text);
+    if (word == "true" || word == "yes" || word == "on" || word == "1") return true;
+    if (word == "false" || word == "no" || word == "off" || word == "0") return false;
+    return std::nullopt;
+  } else if constexpr (std::is_arithmetic_v<Value>) {
+    const auto number = parse_number<Value>(text);
+    const auto* range = std::get_if<Range>(&info.valid);
+    if (!number || range == nullptr) return number;
+    return *number >= range->low && *number <= range->high ? number : std::nullopt;
+  } else {
+    if (const auto* check = std::get_if<OptionInfo::Check>(&info.valid)) (*check)(text);
+    const auto* choices = std::get_if<Choices>(&info.valid);
+    if (choices == nullptr) return std::string(text);
+    const std::string word = lower_case(text);
+    return std::ranges::count(*choices, word) > 0 ? std::optional(word) : std::nullopt;
+  }
+}
+
+}  // namespace
+
+void set_option(Options& options, std::string_view key, std::string_view text) {
+  const OptionInfo& info = find_option(key);
+  std::visit(
+      [&]<typename Value>(Value Options::*member) {
+        const std::optional<Value> value = parse_value<Value>(info, text);
+        if (!value)
+          throw InputError("{} is '{}', but must be {}", info.key, excerpt(text), option_values(info));
+        options.*member = *value;
+      },
+      info.member);
+}
+
+std::string option_text(const Options& options, const OptionInfo& info) {
+  return std::visit([&](auto member) { return fmt::format("{}", options.*member); }, info.member);
+}
+
+std::string option_flag(const OptionInfo& info) {
+  std::string name(info.key);
+  std::ranges::replace(name, '_', '-');
+  const auto* toggle = std::get_if<bool Options::*>(&info.member);
+  return (toggle != nullptr && Options{}.**toggle ? "--no-" : "--") + name;
+}
+
+std::string option_values(const OptionInfo& info) {
+  if (std::holds_alternative<bool Options::*>(info.member)) return "true or false";
+  if (const auto* choices = std::get_if<Choices>(&info.valid)) {
+    return fmt::format("{}", fmt::join(*choices, " or "));
+  }
+  if (std::holds_alternative<std::string Options::*>(info.member)) return "text";
+  const char* kind = std::holds_alternative<int Options::*>(info.member) ? "a whole number" : "a number";
+  const auto* range = std::get_if<Range>(&info.valid);
+  return range == nullptr ? kind : fmt::format("{} from {} to {}", kind, range->low, range->high);
+}
+
+}  // namespace cairn
