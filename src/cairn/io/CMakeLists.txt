@@ -1,0 +1,3 @@
+find_package(liblzf REQUIRED)
+find_package(yaml-cpp REQUIRED)
+cairn_module(io PUBLIC cairn_core PRIVATE liblzf::liblzf yaml-cpp)

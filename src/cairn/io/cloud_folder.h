@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "cairn/core/time.h"
+#include "cairn/io/notes.h"
+
+namespace cairn {
+
+/// A recording's scans in order, each with its stamp.
+struct CloudFiles {
+  std::vector<std::filesystem::path> paths;
+  std::vector<Stamp> stamps;
+};
+
+/// Lists the scans of a cloud file or folder, at least one, without opening them.
+CloudFiles find_cloud_files(const std::filesystem::path& input, Notes& notes);
+
+}  // namespace cairn

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "cairn/core/time.h"
+#include "cairn/io/notes.h"
+
+namespace cairn {
+
+struct TimedFrame {
+  std::size_t file = 0;  ///< Index into the names given.
+  Stamp stamp{};
+};
+
+/// Puts files, named by `stems` without their endings, in numeric order. Their stamps come from `times_file`,
+/// else from names that are timestamps, else are 0.1 s apart.
+std::vector<TimedFrame> order_frames(std::span<const std::string> stems,
+                                     const std::optional<std::filesystem::path>& times_file, Notes& notes);
+
+}  // namespace cairn
