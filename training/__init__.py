@@ -1,0 +1,1 @@
+"""Offline training of Cairn's networks."""
