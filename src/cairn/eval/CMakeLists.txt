@@ -1,0 +1,1 @@
+cairn_module(eval PUBLIC cairn_core)
