@@ -82,7 +82,7 @@ std::size_t time_column(const TextTable& table) {
     const std::string_view first = rows.front().cells[column];
     const auto start = parse_number<std::size_t>(first);
     const auto last = parse_number<std::size_t>(rows.back().cells[column]);
-    const bool index = start && last && *start <= 1 && *last == *start + rows.size() - 1;
+    const bool index = column == 0 && start && last && *start <= 1 && *last == *start + rows.size() - 1;
     if (!index && parse_number<double>(first)) candidates.push_back(column);
   }
   if (candidates.size() != 1) {

@@ -26,12 +26,15 @@ std::vector<std::string_view> split(std::string_view line) {
   return cells;
 }
 
-// Data opens with a number or a date, or with a file name and then a number.
+// Data opens with a number, a date or a numbered file's name. Mostly numbers is data too, so that a first row
+// with one bad cell is refused rather than skipped as a header.
 bool is_data(const std::vector<std::string_view>& cells) {
   const std::string_view first = cells.front();
   if (parse_number<double>(first) || (is_digit(first.front()) && is_digit(first.back()))) return true;
-  if (parse_date(first)) return true;
-  return cells.size() == 2 && std::ranges::any_of(first, is_digit) && parse_number<double>(cells[1]);
+  const auto numbers =
+      std::ranges::count_if(cells, [](auto cell) { return parse_number<double>(cell).has_value(); });
+  if (parse_date(first) || 2 * numbers > std::ssize(cells)) return true;
+  return cells.size() == 2 && std::ranges::any_of(first, is_digit) && numbers == 1;
 }
 
 std::vector<std::string> column_names(std::string_view line) {

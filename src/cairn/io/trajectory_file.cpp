@@ -26,7 +26,10 @@ std::optional<std::size_t> role_of(std::string_view name) {
   if (axis == std::string_view::npos)
     return is_time_name(name) ? std::optional<std::size_t>(0) : std::nullopt;
   if (name.starts_with('q') || contains(name, "orientation") || contains(name, "rot")) return 4 + axis;
-  return axis < 3 ? std::optional(1 + axis) : std::nullopt;
+  // Velocities and biases end in an axis too.
+  const bool position =
+      name.size() == 1 || name.starts_with('p') || name.starts_with('t') || contains(name, "position");
+  return position && axis < 3 ? std::optional(1 + axis) : std::nullopt;
 }
 
 std::optional<Columns> named_columns(const TextTable& table) {

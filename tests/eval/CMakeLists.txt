@@ -1,0 +1,1 @@
+cairn_tests(eval cairn_eval)
