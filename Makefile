@@ -1,0 +1,53 @@
+# A front for the presets in CMakePresets.json. Each target first installs what it needs, if that is missing.
+#
+#   make                                   the program, as build/bin/cairn
+#   make demo                              SLAM on a simulated drive
+#   make test                              the tests
+#   make sanitize                          the tests, under AddressSanitizer and UndefinedBehaviorSanitizer
+#   make lint [FOLDERS='src/cairn/sim']    clang-format, clang-tidy, ruff and mypy
+#   make bench [DATA=folder] [ARGS=...]    the benchmark table; without DATA, of simulated recordings
+#   make test-bench                        the benchmark's own tests
+
+JOBS ?= $(shell nproc)
+INSTALL := bash tools/install_packages.sh
+VENV := build/venv
+
+.PHONY: all configure demo test sanitize lint bench test-bench clean
+.NOTPARALLEL:
+
+all: configure
+	@cmake --build --preset release -j $(JOBS)
+
+configure:
+	@$(INSTALL) build
+	@cmake --preset release --log-level=WARNING >/dev/null
+
+demo: all
+	@build/bin/cairn demo
+
+test: PRESET := release
+sanitize: PRESET := sanitize
+test sanitize:
+	@$(INSTALL) build test
+	@cmake --preset $(PRESET) --log-level=WARNING >/dev/null
+	@cmake --build --preset $(PRESET) -j $(JOBS) --target all tests
+	@ctest --preset $(PRESET) -j $(JOBS)
+
+lint: configure $(VENV)/tools.installed
+	@$(INSTALL) lint
+	@$(VENV)/bin/python -m tools.lint --jobs $(JOBS) $(FOLDERS)
+
+bench: all $(VENV)/bench.installed
+	@$(VENV)/bin/python -m bench $(or $(DATA),--simulated) $(ARGS)
+
+test-bench: all $(VENV)/bench.installed
+	@$(VENV)/bin/python -m unittest discover -s tests/bench -p '*_test.py'
+
+$(VENV)/%.installed: %/requirements.txt
+	@$(INSTALL) venv
+	@test -x $(VENV)/bin/pip || python3 -m venv $(VENV)
+	@$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
+	@touch $@
+
+clean:
+	rm -rf build
