@@ -95,9 +95,7 @@ TEST_F(RecordingTest, KittiRawDatesAreUtc) {
 
 TEST_F(RecordingTest, TimesMayBeSavedInManyWays) {
   write_scans({"0.bin", "1.bin"});
-  for (const char* times : {"\xEF\xBB\xBF"
-                            "0.5\r\n0.75\r\n",
-                            "# times\ntime [s]\n\n 0.5 # first\n0.75", "500\n750\n",
+  for (const char* times : {"\uFEFF0.5\r\n0.75\r\n", "# times\ntime [s]\n\n 0.5 # first\n0.75", "500\n750\n",
                             "frame,time\n0,0.5\n1,0.75\n", "0.bin\t0.5\n1.bin\t0.75\n", "0;0,5\n1;0,75\n",
                             "1970-01-01T00:00:00.5Z\n1970-01-01T00:00:00.75Z\n"}) {
     write("times.txt", times);
