@@ -3,13 +3,10 @@
 #include <gmock/gmock.h>
 #include <tbb/task_arena.h>
 
-#include "cairn/core/error.h"
+#include "refusal.h"
 
 namespace cairn::sim {
 namespace {
-
-using testing::HasSubstr;
-using testing::ThrowsMessage;
 
 /// The sensor goes along x at `speed`, 1.15 m above the floor of a hall that is 40 m square and 5 m high.
 World hall(double speed) {
@@ -106,7 +103,7 @@ TEST(Simulation, DependsOnTheSeedButNotOnThreads) {
 
 TEST(Simulation, RefusesNonsenseAndSaysWhatWouldDo) {
   const auto refused = [](const Scenario& scenario, const char* advice) {
-    EXPECT_THAT([&] { return Simulation(scenario); }, ThrowsMessage<InputError>(HasSubstr(advice)));
+    EXPECT_THAT(refusal([&] { return Simulation(scenario); }), testing::HasSubstr(advice));
   };
   refused({.scene = "moon"}, "town, blocks, rooms, corridor");
   refused({.length_m = -1}, "up to 10000 m");

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <filesystem>
+
+#include "cairn/sim/simulation.h"
+
+namespace cairn::sim {
+
+/// Writes one binary PCD a scan and `times.txt` into `folder`, and the true poses to `folder`.truth.tum,
+/// whose path it returns. Throws InputError if `folder` holds anything already.
+std::filesystem::path write_recording(const Simulation& simulation, const std::filesystem::path& folder);
+
+}  // namespace cairn::sim
