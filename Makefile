@@ -6,13 +6,13 @@
 #   make sanitize                          the tests, under AddressSanitizer and UndefinedBehaviorSanitizer
 #   make lint [FOLDERS='src/cairn/sim']    clang-format, clang-tidy, ruff and mypy
 #   make bench [DATA=folder] [ARGS=...]    the benchmark table; without DATA, of simulated recordings
-#   make test-bench                        the benchmark's own tests
+#   make test-tools                        the tests of the benchmark and the lint script
 
 JOBS ?= $(shell nproc)
 INSTALL := bash tools/install_packages.sh
 VENV := build/venv
 
-.PHONY: all configure demo test sanitize lint bench test-bench clean
+.PHONY: all configure demo test sanitize lint bench test-tools clean
 .NOTPARALLEL:
 
 all: configure
@@ -40,8 +40,9 @@ lint: configure $(VENV)/tools.installed
 bench: all $(VENV)/bench.installed
 	@$(VENV)/bin/python -m bench $(or $(DATA),--simulated) $(ARGS)
 
-test-bench: all $(VENV)/bench.installed
-	@$(VENV)/bin/python -m unittest discover -s tests/bench -p '*_test.py'
+test-tools: all $(VENV)/bench.installed
+	@$(INSTALL) lint
+	@$(VENV)/bin/python -m unittest tests/bench/*_test.py tests/tools/*_test.py
 
 $(VENV)/%.installed: %/requirements.txt
 	@$(INSTALL) venv

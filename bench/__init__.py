@@ -1,0 +1,1 @@
+"""Runs Cairn and its peers on the same recordings, and prints one table."""

@@ -1,0 +1,65 @@
+"""Runs the kiss-icp wheel with its default settings, on the arguments and files of `cairn run`."""
+
+import argparse
+import json
+import time
+from pathlib import Path
+
+import numpy as np
+from kiss_icp.config import load_config
+from kiss_icp.kiss_icp import KissICP
+from pyquaternion import Quaternion
+
+from bench.clouds import Floats, read_scan
+from bench.recordings import Recording
+
+
+def read_stamps(folder: Path, count: int) -> list[float]:
+    """Seconds, from `times.txt` or KITTI raw's dates; without either, frames are 0.1 s apart."""
+    if (seconds := folder / "times.txt").exists():
+        return [float(stamp) for stamp in np.loadtxt(seconds, usecols=-1, ndmin=1)]
+    if (dates := folder / "velodyne_points/timestamps.txt").exists():
+        lines = dates.read_text().strip().splitlines()
+        return [float(stamp) for stamp in np.array(lines, "datetime64[ns]").astype(np.int64) / 1e9]
+    return [0.1 * frame for frame in range(count)]
+
+
+def tum_line(stamp: float, pose: Floats) -> str:
+    w, x, y, z = Quaternion(matrix=pose[:3, :3], atol=1e-3).elements
+    return " ".join(f"{value:.9f}" for value in (stamp, *pose[:3, 3], x, y, z, w)) + "\n"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m bench.kiss", description=__doc__)
+    parser.add_argument("input", type=Path)
+    parser.add_argument("-o", dest="out", type=Path, required=True)
+    parser.add_argument("--frames", default=":")
+    parser.add_argument("--elevation-offset", type=float, default=0)
+    options = parser.parse_args()
+
+    scans = Recording(options.input).scans()
+    chosen = slice(*(int(bound) if bound else None for bound in options.frames.split(":")))
+    stamps = read_stamps(options.input, len(scans))[chosen]
+    if not scans[chosen]:
+        parser.error(f"{options.input} has no scans in frames {options.frames}")
+
+    odometry = KissICP(load_config(None))
+    poses = []
+    start = time.perf_counter()
+    for scan in scans[chosen]:
+        odometry.register_frame(*read_scan(scan, options.elevation_offset))
+        poses.append(odometry.last_pose)
+    seconds = time.perf_counter() - start
+
+    # KISS-ICP never says that it is lost, so every finite pose counts as tracked.
+    lines = [
+        tum_line(stamp, pose) for stamp, pose in zip(stamps, poses, strict=True) if np.isfinite(pose).all()
+    ]
+    options.out.mkdir(parents=True, exist_ok=True)
+    (options.out / "trajectory.tum").write_text("".join(lines))
+    summary = {"frames": len(poses), "tracked": len(lines), "seconds": seconds}
+    (options.out / "summary.json").write_text(json.dumps(summary))
+
+
+if __name__ == "__main__":
+    main()
