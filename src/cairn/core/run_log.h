@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "cairn/core/pose.h"
+
+namespace cairn {
+
+/// What became of one input frame.
+struct FrameLog {
+  std::size_t frame = 0;
+  Stamp stamp{};
+  std::string lost;  ///< Why it has no pose in the trajectory, or empty.
+  Pose world_from_sensor = Pose::Identity();
+  Pose before_loops = Pose::Identity();  ///< By odometry alone, from the same start.
+  double overlap = 0;                    ///< The share of the scan that lay on the map.
+  double rms = 0;                        ///< Of those points' distances to it, in metres.
+  std::vector<Twist> unobserved;         ///< Motions in the sensor's frame that only the prediction gave.
+  double seconds = 0;                    ///< Spent tracking, mapping and closing loops.
+};
+
+struct LoopLog {
+  std::size_t from = 0;  ///< The later input frame.
+  std::size_t to = 0;    ///< The earlier one.
+  std::string detector;
+  bool to_loaded_map = false;  ///< `to` is a frame of the recording that made the map, not of this one.
+};
+
+struct StageTime {
+  std::string name;
+  double seconds = 0;  ///< Stages overlap, so their sum can exceed the run's time.
+};
+
+/// Consecutive input frames, both ends included.
+struct Stretch {
+  std::size_t first = 0;
+  std::size_t last = 0;
+  std::string reason;  ///< That of the first.
+};
+
+/// Everything that the summary and the report tell about a run.
+struct RunLog {
+  std::string input;
+  std::size_t frames_chosen = 0;
+  std::vector<FrameLog> frames;  ///< In order; fewer than chosen if some were dropped or the run was stopped.
+  std::vector<LoopLog> loops;
+  std::vector<StageTime> stages;
+  std::vector<std::string> notes;
+  double seconds = 0;
+  double peak_memory_mb = 0;
+
+  [[nodiscard]] Trajectory trajectory() const;
+  [[nodiscard]] std::size_t tracked() const;
+  [[nodiscard]] std::vector<Stretch> lost_stretches() const;
+  [[nodiscard]] std::vector<Stretch> degenerate_stretches() const;
+};
+
+}  // namespace cairn

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "cairn/core/pose.h"
+#include "cairn/map/fitting.h"
+#include "cairn/map/free_space.h"
+
+namespace cairn {
+
+/// A neural point that has left the local map, in the frame of the scan halfway between its first and last.
+struct AnchoredPoint {
+  std::uint32_t anchor;
+  NeuralPoint point;
+};
+
+/// The part of the map that is being fitted and tracked against: the points within a radius of the sensor and
+/// seen within a travelled distance. It lives in the odometry frame, so a loop never disturbs it.
+class LocalMap {
+ public:
+  LocalMap(float voxel_size, bool filter_moving) : field_(voxel_size), filter_moving_(filter_moving) {}
+
+  [[nodiscard]] const NeuralField& field() const { return field_; }
+
+  /// A shift that keeps the field's floats small however far the sensor goes.
+  [[nodiscard]] const Pose& odom_from_field() const { return odom_from_field_; }
+
+  /// Adds a deskewed scan, in the sensor's frame. Returns the points that leave the local map.
+  std::vector<AnchoredPoint> integrate(const Points& scan, const Pose& odom_from_sensor);
+
+  /// Copies of all its points, as they would leave it.
+  [[nodiscard]] std::vector<AnchoredPoint> snapshot() const;
+
+  /// How many measured points were dropped for lying in free space.
+  [[nodiscard]] std::size_t moving_points() const { return moving_points_; }
+
+ private:
+  struct Visit {
+    Pose odom_from_sensor;
+    double travelled;
+  };
+
+  Points grow(const Points& hits, const Eigen::Vector3f& origin);
+  std::vector<AnchoredPoint> prune(const FreeSpace& view, const Eigen::Vector3f& origin);
+  [[nodiscard]] AnchoredPoint anchored(const NeuralPoint& point) const;
+  [[nodiscard]] bool was_free(const Eigen::Vector3f& at) const;
+  [[nodiscard]] std::uint32_t current_scan() const { return visits_.size() - 1; }
+  void remove(PointId id);
+  void recentre(const Eigen::Vector3d& odom_position);
+
+  NeuralField field_;
+  std::vector<FitMemory> memory_;
+  Pose odom_from_field_ = Pose::Identity();
+  std::vector<Visit> visits_;
+  std::deque<FreeSpace> views_;
+  std::vector<AnchoredPoint> displaced_;
+  float radius_ = 0;
+  bool filter_moving_;
+  std::size_t moving_points_ = 0;
+};
+
+}  // namespace cairn

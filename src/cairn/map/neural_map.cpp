@@ -1,0 +1,16 @@
+#include "cairn/map/neural_map.h"
+
+namespace cairn {
+
+std::size_t NeuralMap::point_count() const {
+  std::size_t count = 0;
+  for (const Keyframe& keyframe : keyframes) count += keyframe.points.size();
+  return count;
+}
+
+void NeuralMap::add_to(NeuralField& field, const Pose& field_from_world, KeyframeId keyframe) const {
+  const PointMove move(field_from_world * keyframes[keyframe].world_from_sensor);
+  for (const PackedPoint& packed : keyframes[keyframe].points) field.insert(move(unpack(packed, voxel_size)));
+}
+
+}  // namespace cairn

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "cairn/core/pose_edge.h"
+#include "cairn/map/neural_field.h"
+#include "cairn/map/packed_point.h"
+
+namespace cairn {
+
+/// A pose that neural points are fixed to. Moving it moves and turns them, which is all that deformation
+/// takes.
+struct Keyframe {
+  Pose world_from_sensor = Pose::Identity();
+  Stamp stamp{};
+  std::uint32_t recording = 0;  ///< 0, then one more for each recording that extended the map.
+  std::uint64_t frame = 0;      ///< Its input frame in that recording.
+  std::vector<PackedPoint> points;
+  std::vector<std::uint8_t> place;  ///< Its polar descriptor, or empty.
+};
+
+/// The whole elastic map.
+struct NeuralMap {
+  float voxel_size = 0;
+  Decoder decoder = shipped_decoder();
+  std::vector<Keyframe> keyframes;
+  std::vector<PoseEdge> edges;  ///< Between keyframes, by index.
+
+  [[nodiscard]] std::size_t point_count() const;
+
+  /// Adds the points of one keyframe, as they lie now, to the free voxels of a field in another frame.
+  void add_to(NeuralField& field, const Pose& field_from_world, KeyframeId keyframe) const;
+};
+
+}  // namespace cairn
