@@ -1,0 +1,1 @@
+cairn_module(lidar PUBLIC cairn_map)

@@ -1,0 +1,130 @@
+#include "cairn/lidar/odometry.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace cairn {
+namespace {
+
+// Errors of the prediction to try, in rings that widen. They are a coarse stage's reach apart.
+std::vector<Twist> search_ring(int ring, double voxel_size) {
+  std::vector<Twist> offsets;
+  const auto both_ways = [&](int axis, double amount) {
+    for (const double sign : {1, -1}) offsets.emplace_back(sign * amount * Twist::Unit(axis));
+  };
+  for (int i = ring == 0 ? 1 : 3; i <= (ring == 0 ? 2 : 6); ++i) both_ways(5, i * 12 * kDegree);
+  for (const int axis : {3, 4}) both_ways(axis, (ring + 1) * 12 * kDegree);
+  for (int i = ring == 0 ? 1 : 2; i <= (ring == 0 ? 1 : 5); ++i) {
+    for (const int axis : {0, 1}) both_ways(axis, i * 6 * voxel_size);
+  }
+  if (ring > 0) {
+    both_ways(2, 6 * voxel_size);
+    for (const double x : {-6, 6}) {
+      for (const double y : {-6, 6}) offsets.emplace_back(voxel_size * Twist{x, y, 0, 0, 0, 0});
+    }
+  }
+  return offsets;
+}
+
+std::string reason_lost(const Agreement& agreement, double usual_score) {
+  if (agreement.inliers < 30 || agreement.overlap < 0.08) {
+    return fmt::format("only {:.0f} % of the scan lies on the map", 100 * agreement.overlap);
+  }
+  if (agreement.consistency < (agreement.score < 0.4 * usual_score ? 0.65 : 0.48)) {
+    return fmt::format("the scan contradicts the map: {:.0f} % of its points near a surface are on it",
+                       100 * agreement.consistency);
+  }
+  return {};
+}
+
+}  // namespace
+
+Odometry::Odometry(const Scales& scales, const Options& options)
+    : filter_moving_(options.filter_moving), map_(scales.voxel_size, options.filter_moving) {}
+
+Tracking Odometry::track(const PreparedScan& scan) {
+  if (motion_.poses() == 0) {
+    first_ = scan.mapping;
+    return {};
+  }
+  return motion_.poses() == 1 ? track_second(scan) : search(scan);
+}
+
+std::vector<AnchoredPoint> Odometry::map(const PreparedScan& scan, const Tracking& tracking) {
+  const Agreement& agreement = tracking.registration.agreement;
+  const double rate = motion_.poses() < 3 ? 1 : 0.2;
+  usual_score_ += rate * (agreement.score - usual_score_);
+  usual_consistency_ += rate * (agreement.consistency - usual_consistency_);
+  motion_.update(scan.tracking.stamp, tracking.odom_from_sensor);
+  return map_.integrate(deskewed(scan.mapping, tracking.registration.pose.motion), tracking.odom_from_sensor);
+}
+
+// A recording may start at full speed. The first sweep was mapped as if still, so once the second gives the
+// motion it is mapped again.
+Tracking Odometry::track_second(const PreparedScan& scan) {
+  if (first_->times.empty()) return search(scan);
+  PreparedScan skewed = scan;  // Like the map, so that the two agree.
+  skewed.tracking.times.clear();
+  Tracking tracking = search(skewed);
+  const double elapsed = motion_.elapsed(scan.tracking.stamp);
+  for (int round = 0; round < 2 && tracking.lost.empty(); ++round) {
+    const Twist mean_velocity = log_se3(tracking.odom_from_sensor) / elapsed;
+    SweepPose pose = tracking.registration.pose;
+    if (round == 0) pose.motion.velocity = mean_velocity;
+    first_motion_.velocity = mean_velocity;
+    map_ = LocalMap(map_.field().voxel_size(), filter_moving_);
+    map_.integrate(deskewed(*first_, first_motion_), Pose::Identity());
+    const PosePrior prior{pose.field_from_sensor,
+                          Continuity{Pose::Identity(), elapsed, motion_.acceleration()}};
+    tracking.registration = register_scan(map_.field(), scan.tracking, pose, prior);
+    tracking.odom_from_sensor = tracking.registration.pose.field_from_sensor;
+  }
+  return tracking;
+}
+
+bool Odometry::convincing(const Registration& registration) const {
+  const Agreement& agreement = registration.agreement;
+  return motion_.poses() > 1 && reason_lost(agreement, usual_score_).empty() &&
+         agreement.score > 0.8 * usual_score_ && agreement.consistency > 0.9 * usual_consistency_;
+}
+
+Tracking Odometry::search(const PreparedScan& scan) const {
+  const NeuralField& field = map_.field();
+  const Pose field_from_last = map_.odom_from_field().inverse() * motion_.last().world_from_sensor;
+  const double elapsed = motion_.elapsed(scan.tracking.stamp);
+  const auto start_at = [&](const Pose& last_from_sensor) {
+    return SweepPose{field_from_last * last_from_sensor,
+                     {log_se3(last_from_sensor) / elapsed, Twist::Zero()}};
+  };
+  const std::vector<Twist> guesses = motion_.guesses(scan.tracking.stamp);
+  const PosePrior prior{field_from_last * exp_se3(guesses.front()),
+                        Continuity{field_from_last, elapsed, motion_.acceleration()}};
+
+  std::vector<SweepPose> starts;
+  starts.reserve(guesses.size());
+  for (const Twist& guess : guesses) starts.push_back(start_at(exp_se3(guess)));
+  Tracking tracking;
+  Registration& best = tracking.registration;
+  best = register_best(field, scan.tracking, starts, prior);
+
+  for (int ring = 0; ring < 2 && !convincing(best); ++ring) {
+    tracking.widened = true;
+    starts.clear();
+    for (const Twist& guess : guesses) {
+      for (const Twist& offset : search_ring(ring, field.voxel_size())) {
+        starts.push_back(start_at(exp_se3(guess) * exp_se3(offset)));
+      }
+      if (ring > 0) break;
+    }
+    if (ring == 0) starts.push_back(start_at(Pose::Identity()));
+    Registration found = register_best(field, scan.tracking, starts, prior);
+    // The margin keeps the prediction among poses that fit alike.
+    if (found.agreement.score > 1.05 * best.agreement.score) best = std::move(found);
+  }
+  tracking.lost = reason_lost(best.agreement, usual_score_);
+  tracking.odom_from_sensor = map_.odom_from_field() * best.pose.field_from_sensor;
+  return tracking;
+}
+
+}  // namespace cairn

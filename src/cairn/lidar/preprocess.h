@@ -1,0 +1,23 @@
+#pragma once
+
+#include "cairn/lidar/scales.h"
+
+namespace cairn {
+
+/// A scan ready for odometry. Both copies have their times measured from the middle of the sweep.
+struct PreparedScan {
+  std::size_t frame = 0;
+  Stamp stamp{};
+  Scan mapping;
+  Scan tracking;
+
+  [[nodiscard]] bool usable() const { return tracking.points.size() >= kFewestPoints / 2; }
+};
+
+/// Keeps the points within range, corrects their elevation, and restamps the scan at the middle of its sweep.
+/// With a `thinning` voxel in metres, keeps one point in each.
+Scan cleaned(Scan scan, const Scales& scales, const Options& options, float thinning = 0);
+
+PreparedScan prepare(Scan scan, const Scales& scales, const Options& options);
+
+}  // namespace cairn
