@@ -1,0 +1,15 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+namespace cairn::app {
+
+// Each adds a subcommand, whose callback does the work and sets the exit `status`.
+void add_demo_command(CLI::App& app, int& status);
+void add_run_command(CLI::App& app, int& status);
+void add_localize_command(CLI::App& app, int& status);
+void add_export_command(CLI::App& app, int& status);
+void add_eval_command(CLI::App& app, int& status);
+void add_simulate_command(CLI::App& app, int& status);
+
+}  // namespace cairn::app
