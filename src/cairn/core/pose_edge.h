@@ -1,6 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
+#include <span>
+#include <vector>
 
 #include "cairn/core/pose.h"
 
@@ -22,5 +25,21 @@ struct PoseEdge {
   Matrix6d covariance = Matrix6d::Identity();  ///< Of the error e in a_from_b * exp(e).
   EdgeKind kind = EdgeKind::kOdometry;
 };
+
+/// A keyframe that a walk along edges came to.
+struct Reached {
+  KeyframeId keyframe = 0;
+  double distance = 0;            ///< Metres along the edges.
+  const PoseEdge* via = nullptr;  ///< The last of them; null at the start.
+};
+
+struct WalkLimits {
+  double distance = std::numeric_limits<double>::infinity();
+  bool loops = true;  ///< Whether to follow accepted loops as well as odometry.
+};
+
+/// The keyframes connected to `start`, nearest first. There are `keyframes` in all.
+std::vector<Reached> walk_edges(std::size_t keyframes, std::span<const PoseEdge> edges, KeyframeId start,
+                                const WalkLimits& limits = {});
 
 }  // namespace cairn

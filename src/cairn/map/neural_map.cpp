@@ -1,11 +1,21 @@
 #include "cairn/map/neural_map.h"
 
+#include <algorithm>
+
 namespace cairn {
 
 std::size_t NeuralMap::point_count() const {
   std::size_t count = 0;
   for (const Keyframe& keyframe : keyframes) count += keyframe.points.size();
   return count;
+}
+
+std::vector<KeyframeId> NeuralMap::main_piece() const {
+  std::vector<KeyframeId> piece;
+  if (keyframes.empty()) return piece;
+  for (const Reached& reached : walk_edges(keyframes.size(), edges, 0)) piece.push_back(reached.keyframe);
+  std::ranges::sort(piece);
+  return piece;
 }
 
 void NeuralMap::add_to(NeuralField& field, const Pose& field_from_world, KeyframeId keyframe) const {

@@ -30,6 +30,10 @@ struct NeuralMap {
 
   [[nodiscard]] std::size_t point_count() const;
 
+  /// The keyframes that edges connect to the first, in order. Any others belong to pieces that never met it,
+  /// whose poses are in frames of their own.
+  [[nodiscard]] std::vector<KeyframeId> main_piece() const;
+
   /// Adds the points of one keyframe, as they lie now, to the free voxels of a field in another frame.
   void add_to(NeuralField& field, const Pose& field_from_world, KeyframeId keyframe) const;
 };
