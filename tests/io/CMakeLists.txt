@@ -1,2 +1,5 @@
 find_package(rapidcheck REQUIRED)
-cairn_tests(io cairn_io rapidcheck)
+find_package(ZLIB REQUIRED)
+cairn_tests(io cairn_io rapidcheck ZLIB::ZLIB)
+set_source_files_properties(map_file_test.cpp PROPERTIES
+  COMPILE_DEFINITIONS CAIRN_TEST_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")

@@ -1,3 +1,6 @@
 find_package(liblzf REQUIRED)
 find_package(yaml-cpp REQUIRED)
-cairn_module(io PUBLIC cairn_core PRIVATE liblzf::liblzf yaml-cpp)
+find_package(ZLIB REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET GLOBAL libzstd)
+cairn_module(io PUBLIC cairn_core cairn_map PRIVATE liblzf::liblzf yaml-cpp ZLIB::ZLIB PkgConfig::zstd)
