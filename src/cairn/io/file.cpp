@@ -41,6 +41,15 @@ InputError write_error(const fs::path& path, int code = errno) {
                     code == ENOSPC || code == EDQUOT ? "free some space" : "choose another output");
 }
 
+fs::path writable_folder(const fs::path& name) {
+  fs::path folder = name.empty() ? "." : name;
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) throw write_error(folder, error.value());
+  if (::access(folder.c_str(), W_OK | X_OK) != 0) throw write_error(folder);
+  return folder;
+}
+
 }  // namespace
 
 std::string_view read_file(const fs::path& path, std::size_t max_bytes, std::string& buffer) {
@@ -70,50 +79,74 @@ std::string read_file(const fs::path& path, std::size_t max_bytes) {
 }
 
 void write_file(const fs::path& path, std::string_view contents) {
-  StagedFiles files(path.parent_path());
-  files.write(path.filename(), contents);
-  files.publish();
+  StagedFile file(path);
+  file.append(contents);
+  file.publish();
 }
 
-StagedFiles::StagedFiles(fs::path folder) : folder_(folder.empty() ? "." : std::move(folder)) {
-  std::error_code error;
-  fs::create_directories(folder_, error);
-  if (error) throw write_error(folder_, error.value());
-  if (::access(folder_.c_str(), W_OK | X_OK) != 0) throw write_error(folder_);
+StagedFile::StagedFile(fs::path path)
+    : path_(std::move(path)),
+      hidden_(writable_folder(path_.parent_path()) /
+              fmt::format(".{}.{}.tmp", path_.filename().string(), ::getpid())) {
+  // Left to `publish`, this would fail after the work, or after other files had been replaced.
+  if (std::error_code ignored; fs::is_directory(path_, ignored)) throw write_error(path_, EISDIR);
+  descriptor_ = ::open(hidden_.c_str(), O_RDWR | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
+  if (descriptor_ < 0) throw write_error(path_);
 }
 
-StagedFiles::~StagedFiles() {
-  for (const std::string& name : names_) ::unlink(staged_path(name).c_str());
+StagedFile::~StagedFile() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+  if (!hidden_.empty()) ::unlink(hidden_.c_str());
 }
+
+void StagedFile::write_at(std::size_t offset, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = ::pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) throw write_error(path_);
+    bytes.remove_prefix(static_cast<std::size_t>(count));
+    offset += static_cast<std::size_t>(count);
+  }
+  size_ = std::max(size_, offset);
+}
+
+void StagedFile::append(const StagedFile& other) {
+  std::string buffer(kMebibyte, 0);
+  for (std::size_t done = 0; done < other.size_;) {
+    const ssize_t count = ::pread(other.descriptor_, buffer.data(), buffer.size(), static_cast<off_t>(done));
+    if (count < 0 && errno == EINTR) continue;
+    if (count <= 0) throw write_error(path_, count < 0 ? errno : EIO);
+    append({buffer.data(), static_cast<std::size_t>(count)});
+    done += static_cast<std::size_t>(count);
+  }
+}
+
+void StagedFile::close() {
+  if (descriptor_ < 0) return;
+  if (::fsync(descriptor_) != 0) throw write_error(path_);
+  ::close(std::exchange(descriptor_, -1));
+}
+
+void StagedFile::publish() {
+  close();
+  if (std::rename(hidden_.c_str(), path_.c_str()) != 0) throw write_error(path_);
+  // Makes the rename durable. Some file systems cannot sync a folder, and the file is complete anyway.
+  ::fsync(Descriptor(hidden_.parent_path(), O_RDONLY | O_DIRECTORY).get());
+  hidden_.clear();
+}
+
+StagedFiles::StagedFiles(const fs::path& folder) : folder_(writable_folder(folder)) {}
 
 void StagedFiles::write(const std::string& name, std::string_view contents) {
-  const fs::path target = folder_ / name;
-  // Left to `publish`, this would fail after other files had been replaced.
-  if (std::error_code ignored; fs::is_directory(target, ignored)) throw write_error(target, EISDIR);
-  if (std::ranges::count(names_, name) == 0) names_.push_back(name);
-
-  const Descriptor file(staged_path(name), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW);
-  if (file.get() < 0) throw write_error(target);
-  while (!contents.empty()) {
-    const ssize_t count = ::write(file.get(), contents.data(), contents.size());
-    if (count < 0 && errno != EINTR) throw write_error(target);
-    if (count > 0) contents.remove_prefix(static_cast<std::size_t>(count));
-  }
-  if (::fsync(file.get()) != 0) throw write_error(target);
+  files_.erase(name);
+  StagedFile& file = files_.try_emplace(name, folder_ / name).first->second;
+  file.append(contents);
+  file.close();
 }
 
 void StagedFiles::publish() {
-  for (const std::string& name : names_) {
-    const fs::path target = folder_ / name;
-    if (std::rename(staged_path(name).c_str(), target.c_str()) != 0) throw write_error(target);
-  }
-  names_.clear();
-  // Makes the renames durable. Some file systems cannot sync a folder, and the files are complete anyway.
-  ::fsync(Descriptor(folder_, O_RDONLY | O_DIRECTORY).get());
-}
-
-fs::path StagedFiles::staged_path(const std::string& name) const {
-  return folder_ / fmt::format(".{}.{}.tmp", name, ::getpid());
+  for (auto& [name, file] : files_) file.publish();
+  files_.clear();
 }
 
 }  // namespace cairn

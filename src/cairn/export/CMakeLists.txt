@@ -1,0 +1,1 @@
+cairn_module(export PUBLIC cairn_io cairn_map)

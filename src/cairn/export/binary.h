@@ -1,0 +1,30 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+namespace cairn {
+
+static_assert(std::endian::native == std::endian::little, "Files hold numbers as they lie in memory.");
+
+/// Appends the values' bytes, without padding.
+template <typename... Values>
+void append_bytes(std::string& bytes, const Values&... values) {
+  (bytes.append(reinterpret_cast<const char*>(&values), sizeof(values)), ...);
+}
+
+/// With its dot, in lower case.
+std::string file_ending(const std::filesystem::path& path);
+
+// Each header's length does not depend on its counts, so it can be rewritten once they are known.
+
+/// For points of three floats.
+std::string pcd_header(std::uint32_t points);
+
+/// For vertices of three floats, then faces of a byte that counts their indices and those as 32-bit integers.
+std::string ply_header(std::uint32_t vertices, std::optional<std::uint32_t> faces = {});
+
+}  // namespace cairn

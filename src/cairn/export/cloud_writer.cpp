@@ -1,0 +1,92 @@
+#include "cairn/export/cloud_writer.h"
+
+#include <array>
+#include <limits>
+
+#include "cairn/core/error.h"
+#include "cairn/export/binary.h"
+
+namespace cairn {
+namespace {
+
+constexpr std::uint32_t kMostPoints = std::numeric_limits<std::uint32_t>::max();
+
+// LAS 1.2 with point format 0, which every reader knows.
+constexpr double kLasStep = 0.001;  // metres
+constexpr std::uint16_t kLasHeaderBytes = 227;
+constexpr std::uint16_t kLasRecordBytes = 20;
+constexpr std::uint8_t kFirstOfOneReturn = 0b001'001;
+
+}  // namespace
+
+CloudWriter::CloudWriter(const std::filesystem::path& path) : format_(format_of(path)), file_(path) {
+  file_.append(header());
+}
+
+CloudWriter::Format CloudWriter::format_of(const std::filesystem::path& path) {
+  const std::string ending = file_ending(path);
+  if (ending == ".pcd") return Format::kPcd;
+  if (ending == ".ply") return Format::kPly;
+  if (ending == ".las") return Format::kLas;
+  throw InputError("{}: the ending names no cloud format; use .pcd, .ply or .las", path.string());
+}
+
+void CloudWriter::add(std::span<const Eigen::Vector3d> points) {
+  if (points.size() > kMostPoints - size_) {
+    throw InputError("{}: a cloud file holds at most {} points; write a part of the data at a time",
+                     file_.path().string(), kMostPoints);
+  }
+  records_.clear();
+  for (const Eigen::Vector3d& point : points) {
+    if (format_ == Format::kLas) {
+      add_las_record(point);
+    } else {
+      append_bytes(records_, Eigen::Vector3f(point.cast<float>()));
+    }
+  }
+  file_.append(records_);
+  size_ += static_cast<std::uint32_t>(points.size());
+}
+
+void CloudWriter::finish() {
+  file_.write_at(0, header());
+  file_.publish();
+}
+
+void CloudWriter::add_las_record(const Eigen::Vector3d& point) {
+  if (las_bounds_.isEmpty()) las_offset_ = (point / 1000).array().rint() * 1000;
+  const Eigen::Array3d steps = ((point - las_offset_) / kLasStep).array().rint();
+  if (!(steps.abs() <= std::numeric_limits<std::int32_t>::max()).all()) {
+    throw InputError("{}: LAS cannot hold points over 2,147 km from the first; use .pcd or .ply",
+                     file_.path().string());
+  }
+  const Eigen::Vector3i position = steps.cast<int>();
+  las_bounds_.extend(position);
+  // Intensity comes before the return number; class, scan angle, user data and source come after it.
+  append_bytes(records_, position, std::array<std::uint8_t, 8>{0, 0, kFirstOfOneReturn});
+}
+
+std::string CloudWriter::las_header() const {
+  using Name = std::array<char, 32>;
+  std::string bytes = "LASF";
+  append_bytes(bytes, std::array<char, 20>{});            // Source, encoding and project.
+  append_bytes(bytes, std::uint8_t{1}, std::uint8_t{2});  // Version.
+  append_bytes(bytes, Name{"OTHER"}, Name{"Cairn"});      // System and software.
+  append_bytes(bytes, std::uint32_t{0});                  // No date, so that a rerun gives the same bytes.
+  append_bytes(bytes, kLasHeaderBytes, std::uint32_t{kLasHeaderBytes}, std::uint32_t{0});  // Points follow.
+  append_bytes(bytes, std::uint8_t{0}, kLasRecordBytes, size_);
+  append_bytes(bytes, std::array<std::uint32_t, 5>{size_});  // By return.
+  append_bytes(bytes, kLasStep, kLasStep, kLasStep, las_offset_);
+  for (int axis = 0; axis < 3; ++axis) {
+    for (const int steps : {las_bounds_.max()[axis], las_bounds_.min()[axis]})
+      append_bytes(bytes, size_ == 0 ? 0 : steps * kLasStep + las_offset_[axis]);
+  }
+  return bytes;
+}
+
+std::string CloudWriter::header() const {
+  if (format_ == Format::kLas) return las_header();
+  return format_ == Format::kPcd ? pcd_header(size_) : ply_header(size_);
+}
+
+}  // namespace cairn

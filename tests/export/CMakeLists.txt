@@ -1,0 +1,1 @@
+cairn_tests(export cairn_export)
