@@ -1,0 +1,162 @@
+#include "cairn/report/report.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "cairn/report/map_sample.h"
+#include "cairn/report/page_template.h"
+#include "cairn/report/summary.h"
+
+namespace cairn {
+namespace {
+
+constexpr std::size_t kMostShownPoints = 500'000;
+constexpr std::size_t kMostPathFrames = 10'000;
+constexpr std::size_t kMostChartSteps = 1'000;
+
+using JsonValues = std::vector<std::string>;
+
+std::string json_array(const JsonValues& values) { return fmt::format("[{}]", fmt::join(values, ",")); }
+
+std::string json_number(double value) { return std::isfinite(value) ? fmt::format("{:.6g}", value) : "null"; }
+
+std::string json_position(const Eigen::Vector3d& at) {
+  return json_array({json_number(at.x()), json_number(at.y()), json_number(at.z())});
+}
+
+std::size_t stride_for(std::size_t count, std::size_t most) { return (count + most - 1) / most; }
+
+// One line for each run of tracked frames, so that nothing is drawn across a lost stretch.
+std::string path_json(const std::vector<FrameLog>& frames, Pose FrameLog::*pose,
+                      const Eigen::Vector3d& centre) {
+  const std::size_t stride = stride_for(frames.size(), kMostPathFrames);
+  JsonValues lines;
+  JsonValues line;
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    if (!frames[i].lost.empty()) continue;
+    const bool last = i + 1 == frames.size() || !frames[i + 1].lost.empty();
+    if (line.empty() || last || i % stride == 0)
+      line.push_back(json_position((frames[i].*pose).translation() - centre));
+    if (!last) continue;
+    lines.push_back(json_array(line));
+    line.clear();
+  }
+  return json_array(lines);
+}
+
+double tracked_metres(const std::vector<FrameLog>& frames) {
+  double metres = 0;
+  for (std::size_t i = 1; i < frames.size(); ++i) {
+    if (frames[i - 1].lost.empty() && frames[i].lost.empty())
+      metres +=
+          (frames[i].world_from_sensor.translation() - frames[i - 1].world_from_sensor.translation()).norm();
+  }
+  return metres;
+}
+
+// A step that stands for several frames takes the worst of each measure, so that thinning hides no trouble.
+std::string chart_json(std::span<const FrameLog> frames) {
+  const std::size_t stride = stride_for(frames.size(), kMostChartSteps);
+  JsonValues steps;
+  for (std::size_t first = 0; first < frames.size(); first += stride) {
+    double overlap = NAN;
+    double rms = NAN;
+    double seconds = 0;
+    for (const FrameLog& frame : frames.subspan(first, std::min(stride, frames.size() - first))) {
+      seconds = std::fmax(seconds, frame.seconds);
+      if (frame.overlap == 0) continue;  // It was not measured, as in the scan that starts a map.
+      overlap = std::fmin(overlap, frame.overlap);
+      rms = std::fmax(rms, frame.rms);
+    }
+    steps.push_back(fmt::format(R"({{"frame":{},"time":{},"overlap":{},"rms":{},"seconds":{}}})",
+                                frames[first].frame,
+                                json_number(to_seconds(frames[first].stamp - frames[0].stamp)),
+                                json_number(overlap), json_number(rms), json_number(seconds)));
+  }
+  return fmt::format(R"({{"stride":{},"lastFrame":{},"steps":{}}})", stride,
+                     frames.empty() ? 0 : frames.back().frame, json_array(steps));
+}
+
+std::string loop_edges_json(const NeuralMap& map, std::span<const KeyframeId> piece,
+                            const Eigen::Vector3d& centre) {
+  const auto at = [&](KeyframeId id) {
+    return json_position(map.keyframes[id].world_from_sensor.translation() - centre);
+  };
+  JsonValues lines;
+  for (const PoseEdge& edge : map.edges) {
+    if (edge.kind == EdgeKind::kLoop && std::ranges::binary_search(piece, edge.a))
+      lines.push_back(json_array({at(edge.a), at(edge.b)}));
+  }
+  return json_array(lines);
+}
+
+std::string run_json(const RunLog& log, const NeuralMap& map, std::span<const KeyframeId> piece,
+                     const MapSample& sample) {
+  const std::string map_json =
+      fmt::format(R"({{"voxel":{},"points":{},"connected":{},"step":{},"heightStep":{}}})",
+                  json_number(map.voxel_size), map.point_count(), sample.total, json_number(sample.step),
+                  json_number(map.voxel_size / ShownPoint::kHeightStepsPerVoxel));
+  return fmt::format(
+      R"({{"summary":{},"metres":{},"chart":{},"map":{},"path":{},"odometry":{},"loopEdges":{}}})",
+      format_summary(log), json_number(tracked_metres(log.frames)), chart_json(log.frames), map_json,
+      path_json(log.frames, &FrameLog::world_from_sensor, sample.centre),
+      path_json(log.frames, &FrameLog::before_loops, sample.centre),
+      loop_edges_json(map, piece, sample.centre));
+}
+
+// In JSON a "<" can only be inside a string. Escaped, it cannot end the script element or open a comment.
+void append_in_script(std::string& page, std::string_view json) {
+  for (const char c : json) {
+    if (c == '<') {
+      page += "\\u003c";
+    } else {
+      page += c;
+    }
+  }
+}
+
+// The size must be a multiple of three.
+void append_base64(std::string& page, std::span<const std::byte> bytes) {
+  constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  const std::size_t start = page.size();
+  page.resize(start + bytes.size() / 3 * 4);
+  char* out = &page[start];
+  for (std::size_t i = 0; i < bytes.size(); i += 3, out += 4) {
+    const auto byte = [&](std::size_t k) { return std::to_integer<unsigned>(bytes[i + k]); };
+    const unsigned bits = byte(0) << 16 | byte(1) << 8 | byte(2);
+    out[0] = kDigits[bits >> 18];
+    out[1] = kDigits[bits >> 12 & 63];
+    out[2] = kDigits[bits >> 6 & 63];
+    out[3] = kDigits[bits & 63];
+  }
+}
+
+// Removes `mark` and all before it from `text`, and returns what came before it.
+std::string_view take_until(std::string_view& text, std::string_view mark) {
+  const std::string_view before = text.substr(0, text.find(mark));
+  text.remove_prefix(before.size() + mark.size());
+  return before;
+}
+
+}  // namespace
+
+std::string format_report(const RunLog& log, const NeuralMap& map) {
+  const std::vector<KeyframeId> piece = map.main_piece();
+  const MapSample sample = sample_map(map, piece, kMostShownPoints);
+  const std::string run = run_json(log, map, piece, sample);
+  const std::span<const std::byte> points = std::as_bytes(std::span(sample.points));
+
+  std::string_view rest = page_template();
+  std::string page;
+  page.reserve(rest.size() + 2 * run.size() + points.size() / 3 * 4);
+  page += take_until(rest, "{{run}}");
+  append_in_script(page, run);
+  page += take_until(rest, "{{points}}");
+  append_base64(page, points);
+  page += rest;
+  return page;
+}
+
+}  // namespace cairn

@@ -1,0 +1,45 @@
+#include "cairn/report/summary.h"
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+namespace cairn {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+double thousandths(double value) { return std::round(value * 1000) / 1000; }
+
+Json listed(const std::vector<Stretch>& stretches) {
+  Json list = Json::array();
+  for (const auto& [first, last, reason] : stretches)
+    list.push_back({{"first", first}, {"last", last}, {"reason", reason}});
+  return list;
+}
+
+}  // namespace
+
+std::string format_summary(const RunLog& log) {
+  Json stages = Json::object();
+  for (const StageTime& stage : log.stages)
+    stages[stage.name] = thousandths(stages.value(stage.name, 0.0) + stage.seconds);
+  Json loops = Json::array();
+  for (const LoopLog& loop : log.loops) {
+    loops.push_back({{"from", loop.from}, {"to", loop.to}, {"detector", loop.detector}});
+    if (loop.to_loaded_map) loops.back()["to_loaded_map"] = true;
+  }
+  const Json summary{{"input", log.input},
+                     {"frames", log.frames_chosen},
+                     {"processed", log.frames.size()},
+                     {"tracked", log.tracked()},
+                     {"seconds", thousandths(log.seconds)},
+                     {"stage_seconds", stages},
+                     {"peak_memory_mb", thousandths(log.peak_memory_mb)},
+                     {"lost", listed(log.lost_stretches())},
+                     {"degenerate", listed(log.degenerate_stretches())},
+                     {"loops", loops},
+                     {"notes", log.notes}};
+  return summary.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace cairn
