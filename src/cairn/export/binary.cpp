@@ -24,7 +24,7 @@ std::string pcd_header(std::uint32_t points) {
                             points));
 }
 
-std::string ply_header(std::uint32_t vertices, std::optional<std::uint32_t> faces) {
+std::string ply_header(std::size_t vertices, std::optional<std::size_t> faces) {
   std::string elements =
       fmt::format("element vertex {}\nproperty float x\nproperty float y\nproperty float z\n", vertices);
   if (faces) elements += fmt::format("element face {}\nproperty list uchar int vertex_indices\n", *faces);

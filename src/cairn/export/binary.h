@@ -25,6 +25,6 @@ std::string file_ending(const std::filesystem::path& path);
 std::string pcd_header(std::uint32_t points);
 
 /// For vertices of three floats, then faces of a byte that counts their indices and those as 32-bit integers.
-std::string ply_header(std::uint32_t vertices, std::optional<std::uint32_t> faces = {});
+std::string ply_header(std::size_t vertices, std::optional<std::size_t> faces = {});
 
 }  // namespace cairn
