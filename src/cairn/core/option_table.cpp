@@ -8,6 +8,7 @@
 
 #include "cairn/core/error.h"
 #include "cairn/core/frame_slice.h"
+#include "cairn/core/pose_text.h"
 #include "cairn/core/text.h"
 
 namespace cairn {
@@ -17,6 +18,7 @@ using Range = OptionInfo::Range;
 using Choices = OptionInfo::Choices;
 
 void check_slice(std::string_view text) { static_cast<void>(FrameSlice(text)); }
+void check_pose(std::string_view text) { parse_pose(text); }
 
 }  // namespace
 
@@ -35,6 +37,13 @@ std::span<const OptionInfo> option_table() {
        "Farther points are ignored, in metres; 0 derives it from the data"},
       {"deskew", &Options::deskew, {}, "Undo the motion within a sweep, where points have times"},
       {"filter_moving", &Options::filter_moving, {}, "Keep moving objects out of the map"},
+      {"loops", &Options::loops, {}, "Close loops"},
+      {"bundle_adjustment", &Options::bundle_adjustment, {}, "Refine recent poses and features together"},
+      {"initial_pose", &Options::initial_pose, check_pose,
+       "Where the recording starts in a saved map, as x,y,z,yaw in metres and degrees or x,y,z,qx,qy,qz,qw; "
+       "empty searches the whole map"},
+      {"checkpoint_seconds", &Options::checkpoint_seconds, Range{0, 1e6},
+       "How often a long run saves its results so far"},
   };
   return kTable;
 }

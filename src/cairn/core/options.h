@@ -15,6 +15,10 @@ struct Options {
   double max_range = 0;
   bool deskew = true;
   bool filter_moving = true;
+  bool loops = true;
+  bool bundle_adjustment = false;
+  std::string initial_pose{};
+  double checkpoint_seconds = 45;
 };
 
 }  // namespace cairn

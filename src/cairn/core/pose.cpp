@@ -53,4 +53,12 @@ Pose orthonormalized(const Pose& pose) {
 
 double rotation_angle(const Pose& pose) { return Eigen::AngleAxisd(pose.linear()).angle(); }
 
+bool within(const Pose& a, const Pose& b, double metres, double radians) {
+  return (a.translation() - b.translation()).norm() < metres && rotation_angle(a.inverse() * b) < radians;
+}
+
+Pose interpolate(const Pose& a, const Pose& b, double fraction) {
+  return a * exp_se3(fraction * log_se3(a.inverse() * b));
+}
+
 }  // namespace cairn

@@ -38,4 +38,10 @@ Pose orthonormalized(const Pose& pose);
 
 double rotation_angle(const Pose& pose);
 
+/// Whether two poses differ by less than `metres` and `radians`.
+bool within(const Pose& a, const Pose& b, double metres, double radians);
+
+/// The pose a `fraction` of the way from `a` to `b`.
+Pose interpolate(const Pose& a, const Pose& b, double fraction);
+
 }  // namespace cairn

@@ -7,25 +7,7 @@
 namespace cairn {
 namespace {
 
-// Errors of the prediction to try, in rings that widen. They are a coarse stage's reach apart.
-std::vector<Twist> search_ring(int ring, double voxel_size) {
-  std::vector<Twist> offsets;
-  const auto both_ways = [&](int axis, double amount) {
-    for (const double sign : {1, -1}) offsets.emplace_back(sign * amount * Twist::Unit(axis));
-  };
-  for (int i = ring == 0 ? 1 : 3; i <= (ring == 0 ? 2 : 6); ++i) both_ways(5, i * 12 * kDegree);
-  for (const int axis : {3, 4}) both_ways(axis, (ring + 1) * 12 * kDegree);
-  for (int i = ring == 0 ? 1 : 2; i <= (ring == 0 ? 1 : 5); ++i) {
-    for (const int axis : {0, 1}) both_ways(axis, i * 6 * voxel_size);
-  }
-  if (ring > 0) {
-    both_ways(2, 6 * voxel_size);
-    for (const double x : {-6, 6}) {
-      for (const double y : {-6, 6}) offsets.emplace_back(voxel_size * Twist{x, y, 0, 0, 0, 0});
-    }
-  }
-  return offsets;
-}
+constexpr double kFreshFor = 0.15;  // Seconds for which a prediction is good to centimetres.
 
 std::string reason_lost(const Agreement& agreement, double usual_score) {
   if (agreement.inliers < 30 || agreement.overlap < 0.08) {
@@ -40,8 +22,8 @@ std::string reason_lost(const Agreement& agreement, double usual_score) {
 
 }  // namespace
 
-Odometry::Odometry(const Scales& scales, const Options& options)
-    : filter_moving_(options.filter_moving), map_(scales.voxel_size, options.filter_moving) {}
+Odometry::Odometry(const Scales& scales, const Options& options, const Decoder& decoder)
+    : filter_moving_(options.filter_moving), map_(scales.voxel_size, options.filter_moving, decoder) {}
 
 Tracking Odometry::track(const PreparedScan& scan) {
   if (motion_.poses() == 0) {
@@ -73,9 +55,9 @@ Tracking Odometry::track_second(const PreparedScan& scan) {
     SweepPose pose = tracking.registration.pose;
     if (round == 0) pose.motion.velocity = mean_velocity;
     first_motion_.velocity = mean_velocity;
-    map_ = LocalMap(map_.field().voxel_size(), filter_moving_);
+    map_ = LocalMap(map_.field().voxel_size(), filter_moving_, map_.field().decoder());
     map_.integrate(deskewed(*first_, first_motion_), Pose::Identity());
-    const PosePrior prior{pose.field_from_sensor,
+    const PosePrior prior{pose.field_from_sensor, elapsed < kFreshFor,
                           Continuity{Pose::Identity(), elapsed, motion_.acceleration()}};
     tracking.registration = register_scan(map_.field(), scan.tracking, pose, prior);
     tracking.odom_from_sensor = tracking.registration.pose.field_from_sensor;
@@ -98,7 +80,7 @@ Tracking Odometry::search(const PreparedScan& scan) const {
                      {log_se3(last_from_sensor) / elapsed, Twist::Zero()}};
   };
   const std::vector<Twist> guesses = motion_.guesses(scan.tracking.stamp);
-  const PosePrior prior{field_from_last * exp_se3(guesses.front()),
+  const PosePrior prior{field_from_last * exp_se3(guesses.front()), elapsed < kFreshFor,
                         Continuity{field_from_last, elapsed, motion_.acceleration()}};
 
   std::vector<SweepPose> starts;

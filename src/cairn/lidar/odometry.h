@@ -20,7 +20,7 @@ struct Tracking {
 /// Scan-to-field odometry.
 class Odometry {
  public:
-  Odometry(const Scales& scales, const Options& options);
+  Odometry(const Scales& scales, const Options& options, const Decoder& decoder = shipped_decoder());
 
   /// Finds the scan's pose. The first scan defines the odometry frame.
   Tracking track(const PreparedScan& scan);
@@ -29,6 +29,7 @@ class Odometry {
   std::vector<AnchoredPoint> map(const PreparedScan& scan, const Tracking& tracking);
 
   [[nodiscard]] const LocalMap& local_map() const { return map_; }
+  LocalMap& local_map() { return map_; }
 
   /// The first sweep's motion, which is known only once the second is tracked.
   [[nodiscard]] const SweepMotion& first_motion() const { return first_motion_; }

@@ -57,7 +57,7 @@ Scan cleaned(Scan scan, const Scales& scales, const Options& options, float thin
 }
 
 PreparedScan prepare(Scan scan, const Scales& scales, const Options& options) {
-  PreparedScan prepared{scan.frame, scan.stamp, {}, {}};
+  PreparedScan prepared{scan.frame, scan.stamp, scales, {}, {}};
   prepared.mapping = cleaned(std::move(scan), scales, options, scales.voxel_size / 2);
   if (prepared.mapping.points.size() > kMostMappingPoints)
     prepared.mapping = limited(prepared.mapping, kMostMappingPoints);
@@ -66,6 +66,14 @@ PreparedScan prepare(Scan scan, const Scales& scales, const Options& options) {
     if (prepared.tracking.points.size() >= kEnoughTrackingPoints) break;
   }
   prepared.tracking = limited(prepared.tracking, kMostTrackingPoints);
+  return prepared;
+}
+
+PreparedScan Preprocessor::operator()(Scan scan) {
+  if (scan.points.size() < kFewestPoints) return {scan.frame, scan.stamp, {}, {}, {}};
+  const Scales scales = scales_ ? *scales_ : derive_scales(scan, options_);
+  PreparedScan prepared = prepare(std::move(scan), scales, options_);
+  if (prepared.usable()) scales_ = scales;
   return prepared;
 }
 

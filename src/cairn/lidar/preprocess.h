@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "cairn/lidar/scales.h"
 
 namespace cairn {
@@ -8,6 +10,7 @@ namespace cairn {
 struct PreparedScan {
   std::size_t frame = 0;
   Stamp stamp{};
+  Scales scales{};
   Scan mapping;
   Scan tracking;
 
@@ -19,5 +22,19 @@ struct PreparedScan {
 Scan cleaned(Scan scan, const Scales& scales, const Options& options, float thinning = 0);
 
 PreparedScan prepare(Scan scan, const Scales& scales, const Options& options);
+
+/// Prepares the scans of one recording, at the scales of the first that has enough points.
+class Preprocessor {
+ public:
+  explicit Preprocessor(Options options) : options_(std::move(options)) {}
+
+  PreparedScan operator()(Scan scan);
+
+  [[nodiscard]] const std::optional<Scales>& scales() const { return scales_; }
+
+ private:
+  Options options_;
+  std::optional<Scales> scales_;
+};
 
 }  // namespace cairn

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "cairn/core/error.h"
+#include "cairn/map/local_map.h"
 #include "cairn/map/thinning.h"
 
 namespace cairn {
@@ -37,8 +38,17 @@ Scales derive_scales(const Scan& first, const Options& options) {
   const float extent = range_at(thinned(sample, std::max(median / 20, 0.01F)).points, 0.9);
   const float derived = std::clamp(std::round(extent / 60 * 20) / 20, 0.15F, 0.5F);
   const float voxel = options.voxel_size > 0 ? static_cast<float>(options.voxel_size) : derived;
-  return {voxel, options.min_range > 0 ? static_cast<float>(options.min_range) : 4 * derived,
-          options.max_range > 0 ? static_cast<float>(options.max_range) : 400 * std::max(voxel, derived)};
+  const float longest = kLongestRange * voxel;
+  const Scales scales{
+      voxel, options.min_range > 0 ? static_cast<float>(options.min_range) : 4 * derived,
+      options.max_range > 0 ? std::min(static_cast<float>(options.max_range), longest) : longest};
+  if (scales.min_range >= scales.max_range) {
+    throw InputError(
+        "no point can be both beyond {:g} m and within {:g} m; lower --min-range, or raise --max-range or "
+        "--voxel-size",
+        scales.min_range, scales.max_range);
+  }
+  return scales;
 }
 
 }  // namespace cairn

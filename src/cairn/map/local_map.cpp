@@ -24,6 +24,15 @@ float high_range(const Points& scan) {
   return *high;
 }
 
+Viewpoint viewpoint_of(const Eigen::Isometry3f& field_from_sensor) {
+  return {field_from_sensor.translation(), field_from_sensor.linear().col(2)};
+}
+
+Points placed(Points scan, const Eigen::Isometry3f& field_from_sensor) {
+  for (Eigen::Vector3f& point : scan) point = field_from_sensor * point;
+  return scan;
+}
+
 }  // namespace
 
 std::vector<AnchoredPoint> LocalMap::integrate(const Points& scan, const Pose& odom_from_sensor) {
@@ -39,16 +48,19 @@ std::vector<AnchoredPoint> LocalMap::integrate(const Points& scan, const Pose& o
   radius_ = std::max(0.99F * radius_, 1.2F * high_range(scan));
 
   const Eigen::Isometry3f field_from_sensor = (odom_from_field_.inverse() * odom_from_sensor).cast<float>();
-  const Viewpoint viewpoint{field_from_sensor.translation(), field_from_sensor.linear().col(2)};
-  Points hits(scan.size());
-  for (std::size_t i = 0; i < scan.size(); ++i) hits[i] = field_from_sensor * scan[i];
-
-  fit_scan(field_, memory_, grow(hits, viewpoint.position), viewpoint, current_scan());
+  const Viewpoint viewpoint = viewpoint_of(field_from_sensor);
+  fit_scan(field_, memory_, grow(placed(scan, field_from_sensor), viewpoint.position), viewpoint,
+           current_scan());
 
   views_.emplace_back(scan, field_from_sensor.inverse(), field_.voxel_size());
   if (views_.size() > kViewsKept) views_.pop_front();
   if (current_scan() % kPruneEvery != kPruneEvery - 1) return {};
   return prune(views_.back(), viewpoint.position);
+}
+
+void LocalMap::refit(const Points& scan, const Pose& odom_from_sensor) {
+  const Eigen::Isometry3f field_from_sensor = (odom_from_field_.inverse() * odom_from_sensor).cast<float>();
+  fit_scan(field_, memory_, placed(scan, field_from_sensor), viewpoint_of(field_from_sensor), current_scan());
 }
 
 bool LocalMap::was_free(const Eigen::Vector3f& at) const {
@@ -156,7 +168,12 @@ std::vector<AnchoredPoint> LocalMap::snapshot() const {
 }
 
 AnchoredPoint LocalMap::anchored(const NeuralPoint& point) const {
-  const std::uint32_t anchor = (point.created + point.updated) / 2;
+  // A point that is seen again after a detour may be out of range from the scan halfway.
+  const Eigen::Vector3d position = odom_from_field_ * point.position.cast<double>();
+  std::uint32_t anchor = (point.created + point.updated) / 2;
+  if ((visits_[anchor].odom_from_sensor.translation() - position).norm() >
+      kLongestRange * field_.voxel_size())
+    anchor = point.updated;
   return {anchor, PointMove(visits_[anchor].odom_from_sensor.inverse() * odom_from_field_)(point)};
 }
 

@@ -9,6 +9,9 @@
 
 namespace cairn {
 
+/// The longest ray, in voxels, whose point a keyframe can still hold.
+constexpr float kLongestRange = 480;
+
 /// A neural point that has left the local map, in the frame of the scan halfway between its first and last.
 struct AnchoredPoint {
   std::uint32_t anchor;
@@ -19,7 +22,8 @@ struct AnchoredPoint {
 /// seen within a travelled distance. It lives in the odometry frame, so a loop never disturbs it.
 class LocalMap {
  public:
-  LocalMap(float voxel_size, bool filter_moving) : field_(voxel_size), filter_moving_(filter_moving) {}
+  LocalMap(float voxel_size, bool filter_moving, const Decoder& decoder = shipped_decoder())
+      : field_(voxel_size, decoder), filter_moving_(filter_moving) {}
 
   [[nodiscard]] const NeuralField& field() const { return field_; }
 
@@ -28,6 +32,9 @@ class LocalMap {
 
   /// Adds a deskewed scan, in the sensor's frame. Returns the points that leave the local map.
   std::vector<AnchoredPoint> integrate(const Points& scan, const Pose& odom_from_sensor);
+
+  /// Fits the features to a scan that was added before, at a better pose.
+  void refit(const Points& scan, const Pose& odom_from_sensor);
 
   /// Copies of all its points, as they would leave it.
   [[nodiscard]] std::vector<AnchoredPoint> snapshot() const;

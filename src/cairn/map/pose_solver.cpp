@@ -112,8 +112,7 @@ PoseSolver::PoseSolver(const Scan& scan, const PosePrior& prior) : scan_(scan), 
 const std::vector<Twist>& PoseSolver::hold_unobserved(const std::vector<Tangent>& tangents,
                                                       const SweepPose& pose) {
   // Faint relief is better than a stale prediction, and worse than a fresh one.
-  const bool fresh = prior_.continuity && prior_.continuity->elapsed < 0.15;
-  const double weak = (fresh ? 0.003 : 0.001) * information_.topLeftCorner<3, 3>().trace();
+  const double weak = (prior_.fresh ? 0.003 : 0.001) * information_.topLeftCorner<3, 3>().trace();
   const Twist per_lever = lever_.cwiseInverse();
   const Eigen::SelfAdjointEigenSolver<Matrix6d> axes(per_lever.asDiagonal() * information_ *
                                                      per_lever.asDiagonal());

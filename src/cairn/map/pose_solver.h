@@ -20,8 +20,9 @@ struct Continuity {
 };
 
 struct PosePrior {
-  Pose field_from_sensor;                ///< Kept along the directions that the scan does not observe.
-  std::optional<Continuity> continuity;  ///< Without it, the sweep's motion stays as given.
+  Pose field_from_sensor;                  ///< Kept along the directions that the scan does not observe.
+  bool fresh = false;                      ///< It is so recent that faint relief should not override it.
+  std::optional<Continuity> continuity{};  ///< Without it, the sweep's motion stays as given.
 };
 
 /// The distance to the surface near one scan point, linearised about `position`, in the field's frame.

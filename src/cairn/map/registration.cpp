@@ -1,5 +1,7 @@
 #include "cairn/map/registration.h"
 
+#include <Eigen/Cholesky>
+
 #include "cairn/map/parallel.h"
 #include "cairn/map/thinning.h"
 
@@ -104,6 +106,32 @@ Agreement judge(const std::vector<Tangent>& tangents, const Scan& scan, const Sw
 
 }  // namespace
 
+Matrix6d Registration::covariance() const {
+  // Points share the map's errors, so the pose is some five times less certain than their count suggests.
+  Matrix6d result = 25 * (information + Matrix6d::Identity()).llt().solve(Matrix6d::Identity());
+  for (const Twist& direction : unobserved) result += 0.1 * direction * direction.transpose();
+  return (result + result.transpose()) / 2;
+}
+
+std::vector<Twist> search_ring(int ring, double voxel_size) {
+  std::vector<Twist> offsets;
+  const auto both_ways = [&](int axis, double amount) {
+    for (const double sign : {1, -1}) offsets.emplace_back(sign * amount * Twist::Unit(axis));
+  };
+  for (int i = ring == 0 ? 1 : 3; i <= (ring == 0 ? 2 : 6); ++i) both_ways(5, i * 12 * kDegree);
+  for (const int axis : {3, 4}) both_ways(axis, (ring + 1) * 12 * kDegree);
+  for (int i = ring == 0 ? 1 : 2; i <= (ring == 0 ? 1 : 5); ++i) {
+    for (const int axis : {0, 1}) both_ways(axis, i * 6 * voxel_size);
+  }
+  if (ring > 0) {
+    both_ways(2, 6 * voxel_size);
+    for (const double x : {-6, 6}) {
+      for (const double y : {-6, 6}) offsets.emplace_back(voxel_size * Twist{x, y, 0, 0, 0, 0});
+    }
+  }
+  return offsets;
+}
+
 SweepPose align_coarsely(const NeuralField& field, const Scan& scan, SweepPose start,
                          const PosePrior& prior) {
   PoseSolver solver(scan, prior);
@@ -165,8 +193,8 @@ Registration register_best(const NeuralField& field, const Scan& scan, const std
     Registration result = register_scan(field, scan, aligned[top], prior);
     if (finalist == 0 || result.agreement.score > best.agreement.score) best = std::move(result);
     for (std::size_t i = 0; i < aligned.size(); ++i) {
-      const Pose apart = aligned[top].field_from_sensor.inverse() * aligned[i].field_from_sensor;
-      if (apart.translation().norm() < field.voxel_size() && rotation_angle(apart) < 2 * kDegree)
+      if (within(aligned[top].field_from_sensor, aligned[i].field_from_sensor, field.voxel_size(),
+                 2 * kDegree))
         scores[i] = -1;
     }
   }

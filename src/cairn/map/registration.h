@@ -22,6 +22,9 @@ struct Registration {
   Agreement agreement;
   Matrix6d information = Matrix6d::Zero();  ///< See PoseSolver.
   std::vector<Twist> unobserved;            ///< See PoseSolver.
+
+  /// Of the pose, for a twist in the sensor's frame.
+  [[nodiscard]] Matrix6d covariance() const;
 };
 
 /// Pulls a few hundred points toward the nearest neural points, from up to about six voxels away.
@@ -32,6 +35,9 @@ Registration register_scan(const NeuralField& field, const Scan& scan, const Swe
                            const PosePrior& prior);
 
 Agreement agreement(const NeuralField& field, const Scan& scan, const SweepPose& pose);
+
+/// Errors of a guess that are worth trying, a coarse alignment's reach apart. Ring 0 is near and ring 1 wide.
+std::vector<Twist> search_ring(int ring, double voxel_size);
 
 /// Aligns coarsely from every start, and registers the one that then agrees best.
 Registration register_best(const NeuralField& field, const Scan& scan, const std::vector<SweepPose>& starts,

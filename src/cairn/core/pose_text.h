@@ -1,0 +1,14 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "cairn/core/pose.h"
+
+namespace cairn {
+
+/// Reads `x y z yaw`, in metres and degrees, or `x y z qx qy qz qw`, with commas or spaces between the
+/// numbers. Empty text gives nothing; anything else is an InputError.
+std::optional<Pose> parse_pose(std::string_view text);
+
+}  // namespace cairn
