@@ -1,0 +1,1 @@
+cairn_module(loops PUBLIC cairn_map cairn_graph)

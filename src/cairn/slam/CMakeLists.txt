@@ -1,0 +1,1 @@
+cairn_module(slam PUBLIC cairn_lidar cairn_loops)

@@ -1,0 +1,102 @@
+#include "cairn/slam/slam.h"
+
+#include "cairn/core/pose_text.h"
+#include "cairn/core/stopwatch.h"
+#include "cairn/slam/loop_search.h"
+
+namespace cairn {
+namespace {
+
+// After this many lost scans in a row the sensor is taken to be somewhere else.
+constexpr int kPatience = 5;
+
+}  // namespace
+
+Slam::Slam(const Options& options, NeuralMap map)
+    : options_(options), initial_pose_(parse_pose(options.initial_pose)), session_{Atlas(std::move(map))} {}
+
+const FrameLog& Slam::add(const PreparedScan& scan) {
+  TrackedFrame& frame = session_.frames.emplace_back(begin_frame(scan));
+  if (!scan.usable()) return frame.log;
+  const Stopwatch whole;
+  Stopwatch stage;
+
+  const Tracking tracking = track(scan);
+  frame.log.lost = tracking.lost;
+  note_registration(tracking.registration, frame);
+  session_.tracking_seconds += stage.lap();
+
+  if (tracking.lost.empty()) {
+    frame.sweep = {tracking.odom_from_sensor, tracking.registration.pose.motion};
+    frame.run = run_;
+    const std::vector<AnchoredPoint> leaving = odometry_->map(scan, tracking);
+    refine(scan, tracking);
+    session_.mapping_seconds += stage.lap();
+
+    const bool keyframe = session_.atlas.add_scan(scan, tracking, odometry_->local_map());
+    session_.atlas.store(leaving);
+    frame.keyframe = session_.atlas.newest();
+    if (keyframe) close_loops(scan, tracking);
+    session_.loop_seconds += stage.lap();
+  }
+  frame.log.seconds = whole.seconds();
+  return frame.log;
+}
+
+Tracking Slam::track(const PreparedScan& scan) {
+  if (odometry_) {
+    Tracking tracking = odometry_->track(scan);
+    lost_in_a_row_ = tracking.lost.empty() ? 0 : lost_in_a_row_ + 1;
+    if (lost_in_a_row_ < std::min(kPatience, tracked_in_run_)) return tracking;
+    session_.atlas.end_run(odometry_->local_map());
+  }
+  odometry_.emplace(scan.scales, options_, session_.atlas.map().decoder);
+  window_ = {};
+  ++run_;
+  run_first_frame_ = session_.frames.size() - 1;
+  tracked_in_run_ = lost_in_a_row_ = 0;
+  return odometry_->track(scan);
+}
+
+// Improves earlier frames with what this one showed.
+void Slam::refine(const PreparedScan& scan, const Tracking& tracking) {
+  if (++tracked_in_run_ == 2) session_.frames[run_first_frame_].sweep.motion = odometry_->first_motion();
+  if (!options_.bundle_adjustment || tracked_in_run_ == 1) return;
+  for (const auto& [index, pose] :
+       window_.add(session_.frames.size() - 1, scan, tracking, odometry_->local_map())) {
+    session_.frames[index].sweep.field_from_sensor = pose;
+  }
+}
+
+void Slam::close_loops(const PreparedScan& scan, const Tracking& tracking) {
+  const Atlas& atlas = session_.atlas;
+  if (initial_pose_ && run_ == 1 && atlas.loaded() > 0) {
+    const std::optional<Match> match =
+        find_near(atlas.map(), *initial_pose_ * tracking.odom_from_sensor, make_probe(scan, tracking));
+    if (!match) return;
+    initial_pose_.reset();
+    return add_loop(match);
+  }
+  std::optional<Match> match = find_other_piece(atlas, odometry_->local_map(), scan, tracking);
+  if (!match && options_.loops) match = find_loop(atlas, odometry_->local_map(), scan, tracking);
+  add_loop(match);
+}
+
+void Slam::add_loop(const std::optional<Match>& match) {
+  if (match && session_.atlas.add_loop(*match)) {
+    session_.loops.push_back({session_.atlas.graph().edges().size() - 1, std::string(match->place.detector)});
+  }
+}
+
+Session Slam::snapshot() const {
+  Session session = session_;
+  if (odometry_) session.atlas.end_run(odometry_->local_map());
+  return session;
+}
+
+Session Slam::finish() && {
+  if (odometry_) session_.atlas.end_run(odometry_->local_map());
+  return std::move(session_);
+}
+
+}  // namespace cairn
