@@ -1,0 +1,1 @@
+cairn_module(run PUBLIC cairn_slam cairn_io PRIVATE cairn_report cairn_export)
