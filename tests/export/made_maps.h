@@ -22,8 +22,8 @@ struct MadeMap : NeuralMap {
     point.position = position;
     const Eigen::Vector3f n = normal.normalized();
     point.orientation = Eigen::Quaternionf(1 + n.z(), 1e-12F - n.y(), n.x(), 0).normalized();
-    point.roughness = 0.001F;
-    point.stability = 10;
+    point.roughness = roughness;
+    point.stability = stability;
     keyframes.back().points.push_back(pack(point, voxel_size));
   }
 
@@ -52,6 +52,10 @@ struct MadeMap : NeuralMap {
     keyframes.emplace_back().world_from_sensor = world_from_sensor;
     edges.push_back({.a = id - 1, .b = id, .kind = link});
   }
+
+  // Of the points added next.
+  float roughness = 0.001F;
+  float stability = 10;
 };
 
 inline Pose shifted(double x, double y, double z) { return Pose(Eigen::Translation3d(x, y, z)); }

@@ -139,6 +139,19 @@ TEST(Mesher, ASideSeenOnlyInPartDoublesNoFaces) {
   EXPECT_NEAR(area_facing(mesh, Eigen::Vector3d::UnitX()), 1.2 * 1.2, 0.1);
 }
 
+TEST(Mesher, BelievesARoughSurfaceOnlyAfterThreeScans) {
+  const auto meshed = [](float roughness, float stability) {
+    MadeMap map;
+    map.roughness = roughness;
+    map.stability = stability;
+    map.add_sphere(1);
+    return !whole_mesh(map, 0.1).triangles.empty();
+  };
+  EXPECT_TRUE(meshed(0.01F, 1));
+  EXPECT_FALSE(meshed(0.2F, 2));
+  EXPECT_TRUE(meshed(0.2F, 3));
+}
+
 TEST(Mesher, GivesTheSameMeshOnOneThread) {
   MadeMap map;
   map.add_sphere(4);

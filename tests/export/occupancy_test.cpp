@@ -49,6 +49,14 @@ TEST(Occupancy, ABeamBlocksOnlyATallRobot) {
   EXPECT_EQ(grey_at(occupancy_grid(map, map.main_piece(), 0.1, 2.1), 4.25, 1), OccupancyGrid::kOccupied);
 }
 
+TEST(Occupancy, AWalkersTrailIsNoObstacle) {
+  MadeMap map = sloping_hall();
+  map.roughness = 0.1F;
+  map.stability = 5;
+  map.add_sheet({0, 1.55F, -0.8F}, {1, 0, 0}, {0, 0, 1});
+  EXPECT_EQ(grey_at(occupancy_grid(map, map.main_piece(), 0.1, 1.5), 12.5, 1.55), OccupancyGrid::kFree);
+}
+
 TEST(Occupancy, RefusesNoGroundAndAbsurdSizes) {
   MadeMap map;
   map.add_sheet({1, 0, 0}, {0, 0, 2}, {0, 2, 0});

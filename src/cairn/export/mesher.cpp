@@ -67,11 +67,15 @@ class Stitcher {
 
 }  // namespace
 
-Mesher::Mesher(const NeuralMap& map, std::span<const KeyframeId> keyframes, double resolution)
+Mesher::Mesher(const NeuralMap& map, std::span<const KeyframeId> keyframes, double resolution,
+               const Scrutiny& scrutiny)
     : map_(map), resolution_(resolution), shape_(resolution / map.voxel_size) {
   check_work(keyframes);
   for (const KeyframeId keyframe : keyframes) {
-    for (std::uint32_t i = 0; i < map.keyframes[keyframe].points.size(); ++i) add_to_tiles({keyframe, i});
+    const std::vector<PackedPoint>& points = map.keyframes[keyframe].points;
+    for (std::uint32_t i = 0; i < points.size(); ++i) {
+      if (scrutiny.accepts(unpack(points[i], map.voxel_size))) add_to_tiles({keyframe, i});
+    }
   }
 }
 

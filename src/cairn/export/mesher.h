@@ -28,12 +28,23 @@ struct MeshPiece {
   }
 };
 
+/// Which neural points to believe. What moving objects leave behind is rough and was hit by few scans.
+struct Scrutiny {
+  float stability_per_roughness = 50;
+  float enough_stability = 3;  ///< However rough the point is.
+
+  [[nodiscard]] bool accepts(const NeuralPoint& point) const {
+    return point.stability >= std::min(stability_per_roughness * point.roughness, enough_stability);
+  }
+};
+
 /// Meshes a map tile by tile. The result is the same at any thread count.
 class Mesher {
  public:
   /// `resolution` is a cell's side in metres. Throws InputError, which gives the cause and leaves naming the
   /// file to the caller, if the work would be absurd. Keeps a reference to `map`.
-  Mesher(const NeuralMap& map, std::span<const KeyframeId> keyframes, double resolution);
+  Mesher(const NeuralMap& map, std::span<const KeyframeId> keyframes, double resolution,
+         const Scrutiny& scrutiny = {});
 
   /// A box that the mesh lies in, with up to a tile to spare.
   [[nodiscard]] Eigen::AlignedBox3d bounds() const;

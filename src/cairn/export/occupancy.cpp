@@ -12,6 +12,9 @@ constexpr double kMostPixels = 4e8;
 constexpr double kMostPixelsPerVoxel = 32;
 constexpr double kLeastGroundCell = 0.25;  // metres
 
+// One stray triangle hardly shows in a mesh, but in a grid it blocks a passage.
+constexpr Scrutiny kStrict{.stability_per_roughness = 300, .enough_stability = 10};
+
 OccupancyGrid unknown_grid(const Eigen::AlignedBox3d& bounds, double resolution, double voxel_size) {
   const Eigen::Array2d sides = bounds.sizes().head<2>();
   const double finest = std::max(std::sqrt(sides.prod() / kMostPixels), voxel_size / kMostPixelsPerVoxel);
@@ -91,7 +94,7 @@ void crop(OccupancyGrid& grid) {
 OccupancyGrid occupancy_grid(const NeuralMap& map, std::span<const KeyframeId> keyframes, double resolution,
                              double robot_height) {
   const double voxel = map.voxel_size;
-  const Mesher mesher(map, keyframes, voxel / 2);
+  const Mesher mesher(map, keyframes, voxel / 2, kStrict);
   const auto position = [&](KeyframeId id) -> Eigen::Vector3d {
     return map.keyframes[id].world_from_sensor.translation();
   };
@@ -106,7 +109,8 @@ OccupancyGrid occupancy_grid(const NeuralMap& map, std::span<const KeyframeId> k
   const Ground ground(mesher, path, std::max(voxel, kLeastGroundCell));
   if (!ground.found()) {
     throw InputError(
-        "no level ground lies below the sensor's path; if the sensor began tilted or upside down, "
+        "too little level ground was seen below the sensor; run on more frames, or if it began tilted or "
+        "upside down, "
         "give the direction that is up in the map with --up X Y Z");
   }
   if (robot_height <= ground.step()) {

@@ -34,8 +34,7 @@ SurfacePatch::SurfacePatch(const NeuralPoint& point, const Pose& world_from_sens
       per_across_(1 / (shape.across * shape.across)),
       home_(position.array().floor().cast<int>()),
       fraction_((position.array() - home_.cast<double>()).cast<float>()),
-      trust_(std::sqrt((point.stability + 1) / (point.roughness + kLeastRoughness))),
-      roughness_(point.roughness) {
+      trust_(std::sqrt((point.stability + 1) / (point.roughness + kLeastRoughness))) {
   const Eigen::Matrix3f world_from_point = world_from_sensor.linear().cast<float>() * point.orientation;
   normal_ = world_from_point.col(2);
   for (int h = 0; h < kHiddenUnits; ++h) {
@@ -57,8 +56,7 @@ Evidence SurfacePatch::evidence(const Eigen::Vector3f& offset, float height, flo
   // It fades to nothing at the rim, so the blend has no steps.
   const float weight =
       trust_ * (1 - reach) * (1 - reach) / (squared + (kHeightPenalty - 1) * height * height + kSoftening);
-  return {weight * normal_, weight, weight * (offset - height * normal_), weight * distance,
-          weight * roughness_};
+  return {weight * normal_, weight, weight * (offset - height * normal_), weight * distance};
 }
 
 }  // namespace cairn

@@ -12,14 +12,13 @@ struct Evidence {
   float weight = 0;
   Eigen::Vector3f aside = Eigen::Vector3f::Zero();  ///< From the points to the corner, along their surfaces.
   float distance = 0;
-  float roughness = 0;
 
   Evidence& operator+=(const Evidence& other) {
     normal += other.normal;
     weight += other.weight;
     aside += other.aside;
     distance += other.distance;
-    roughness += other.roughness;
+
     return *this;
   }
 };
@@ -85,7 +84,6 @@ class SurfacePatch {
   Eigen::Vector3f fraction_;
   Eigen::Vector3f normal_;
   float trust_;
-  float roughness_;
 };
 
 }  // namespace cairn

@@ -14,7 +14,7 @@ constexpr float kOpposed = -0.3F;  // The cosine below which the two are separat
 
 Evidence mean(const Evidence& sum) {
   const float share = 1 / sum.weight;
-  return {share * sum.normal, sum.weight, share * sum.aside, share * sum.distance, share * sum.roughness};
+  return {share * sum.normal, sum.weight, share * sum.aside, share * sum.distance};
 }
 
 // Kept off the corners, where it would give triangles of no area.
@@ -29,10 +29,8 @@ bool supported(const Evidence& low, const Evidence& high, int axis, const PatchS
   const float t = crossing(low, high);
   const float slope = low.normal[axis] + t * (high.normal[axis] - low.normal[axis]);
   if ((high.distance > low.distance ? slope : -slope) < -0.2F) return false;
-  // Amid points their offsets cancel; past the last one they add up. A rough surface is carried less far.
-  const float beyond = (low.aside + t * (high.aside - low.aside)).norm();
-  const float roughness = low.roughness + t * (high.roughness - low.roughness);
-  return beyond + 0.6F * std::sqrt(roughness) < 0.53F * shape.along;
+  // Amid points their offsets cancel; past the last one they add up.
+  return (low.aside + t * (high.aside - low.aside)).norm() < 0.5F * shape.along;
 }
 
 }  // namespace
