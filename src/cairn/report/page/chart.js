@@ -40,7 +40,7 @@ function drawCharts(container, {steps, lastFrame}, measures, bands, marks, onPoi
       const width = Math.max(x(last + 1) - x(first), 1.5);
       addShape(svg, "rect", {class: kind, x: x(first - 0.5), y: top, width, height: plotHeight});
     }
-    addShape(svg, "path", {class: "loop", d: marks.map((frame) => `M${x(frame)} ${top}V${base}`).join("")});
+    addShape(svg, "path", {class: "loop", d: marks.map((frame) => `M${x(frame)} ${base}v-8`).join("")});
     const pen = (step, i) => `${i > 0 && steps[i - 1][key] !== null ? "L" : "M"}${x(step.frame)} ${y(step[key] * scale)}h0`;
     addShape(svg, "path", {class: "series", d: steps.map((step, i) => (step[key] === null ? "" : pen(step, i))).join("")});
   });
