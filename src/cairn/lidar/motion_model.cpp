@@ -30,6 +30,9 @@ std::vector<Twist> MotionModel::guesses(Stamp stamp) const {
   std::vector<Twist> guesses{step_ * ratio, step_};
   if (repeat_error_ < timed_error_ || ratio > 50) std::swap(guesses[0], guesses[1]);
   if (ratio > 0.7 && ratio < 1.4) return {guesses[0]};
+  // Scans that have all along come at even distances do not follow the clock.
+  if (repeat_error_ < timed_error_ / 2 && timed_error_ > 0.1 * step_.head<3>().norm())
+    return {step_, Twist::Zero()};
   if (ratio > 2.5) {
     guesses.emplace_back(Twist::Zero());
     guesses.push_back(step_ * ratio);

@@ -8,6 +8,7 @@ namespace cairn {
 namespace {
 
 constexpr double kFreshFor = 0.15;  // Seconds for which a prediction is good to centimetres.
+constexpr double kJolt = 300;       // Times the usual acceleration.
 
 std::string reason_lost(const Agreement& agreement, double usual_score) {
   if (agreement.inliers < 30 || agreement.overlap < 0.08) {
@@ -75,34 +76,43 @@ Tracking Odometry::search(const PreparedScan& scan) const {
   const NeuralField& field = map_.field();
   const Pose field_from_last = map_.odom_from_field().inverse() * motion_.last().world_from_sensor;
   const double elapsed = motion_.elapsed(scan.tracking.stamp);
-  const auto start_at = [&](const Pose& last_from_sensor) {
-    return SweepPose{field_from_last * last_from_sensor,
-                     {log_se3(last_from_sensor) / elapsed, Twist::Zero()}};
-  };
   const std::vector<Twist> guesses = motion_.guesses(scan.tracking.stamp);
-  const PosePrior prior{field_from_last * exp_se3(guesses.front()), elapsed < kFreshFor,
-                        Continuity{field_from_last, elapsed, motion_.acceleration()}};
+  PosePrior prior{field_from_last * exp_se3(guesses.front()), elapsed < kFreshFor,
+                  Continuity{field_from_last, elapsed, motion_.acceleration()}};
+  const auto starts_at = [&](std::span<const Twist> centres, const std::vector<Twist>& offsets) {
+    std::vector<SweepPose> starts;
+    for (const Twist& guess : centres) {
+      const SweepMotion motion{guess / elapsed, Twist::Zero()};
+      for (const Twist& offset : offsets)
+        starts.push_back({field_from_last * exp_se3(guess) * exp_se3(offset), motion});
+    }
+    return starts;
+  };
 
-  std::vector<SweepPose> starts;
-  starts.reserve(guesses.size());
-  for (const Twist& guess : guesses) starts.push_back(start_at(exp_se3(guess)));
+  // Among many starts one may fit well by chance, so a pose far from every guess needs more to show for it.
+  const auto merit = [&](const Registration& result) {
+    double voxels = motion_.poses() > 1 ? 12 : 0;
+    for (const Twist& guess : guesses) {
+      const Eigen::Vector3d miss =
+          (field_from_last * exp_se3(guess)).translation() - result.pose.field_from_sensor.translation();
+      voxels = std::min(voxels, miss.norm() / field.voxel_size());
+    }
+    return result.agreement.score / (1 + voxels / 15);
+  };
+
   Tracking tracking;
   Registration& best = tracking.registration;
-  best = register_best(field, scan.tracking, starts, prior);
+  best = register_best(field, scan.tracking, starts_at(guesses, {Twist::Zero()}), prior);
 
+  // The prediction failed, so the motion was not smooth either.
+  if (motion_.poses() > 1) prior.continuity->acceleration *= kJolt;
   for (int ring = 0; ring < 2 && !convincing(best); ++ring) {
     tracking.widened = true;
-    starts.clear();
-    for (const Twist& guess : guesses) {
-      for (const Twist& offset : search_ring(ring, field.voxel_size())) {
-        starts.push_back(start_at(exp_se3(guess) * exp_se3(offset)));
-      }
-      if (ring > 0) break;
-    }
-    if (ring == 0) starts.push_back(start_at(Pose::Identity()));
-    Registration found = register_best(field, scan.tracking, starts, prior);
-    // The margin keeps the prediction among poses that fit alike.
-    if (found.agreement.score > 1.05 * best.agreement.score) best = std::move(found);
+    std::vector<Twist> offsets = search_ring(ring, field.voxel_size());
+    if (ring == 0) offsets.insert(offsets.end(), {Twist::Zero(), -guesses.front()});
+    const std::span<const Twist> centres(guesses.data(), ring == 0 ? guesses.size() : 1);
+    Registration found = register_best(field, scan.tracking, starts_at(centres, offsets), prior);
+    if (merit(found) > 1.05 * merit(best)) best = std::move(found);
   }
   tracking.lost = reason_lost(best.agreement, usual_score_);
   tracking.odom_from_sensor = map_.odom_from_field() * best.pose.field_from_sensor;

@@ -15,7 +15,7 @@ struct SweepMotion {
   }
 };
 
-/// Moves points to the sensor's frame at time 0. It is SweepMotion::pose_at as a series, good to 0.1 mm at 10
+/// Moves points to the sensor's frame at time 0. It is SweepMotion::pose_at as a series, good to 0.2 mm at 10
 /// m for a turn of 15 degrees.
 class Deskewer {
  public:

@@ -1,0 +1,1 @@
+cairn_tests(graph cairn_graph)

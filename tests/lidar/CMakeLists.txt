@@ -1,0 +1,1 @@
+cairn_tests(lidar cairn_lidar cairn_sim)
