@@ -195,6 +195,7 @@ void expect_no_trail(const sim::Lidar& lidar) {
 }
 
 TEST(LocalMap, TheFilterKeepsMovingObjectsOutAndTheRestIn) { expect_no_trail(sim::default_lidar("town")); }
+TEST(LocalMap, TheFilterWorksWithBeamsThreeDegreesApart) { expect_no_trail(sim::default_lidar("rooms")); }
 
 TEST(LocalMap, WhatIsTakenAwayIsErasedOnceSeenThrough) {
   Points box = wall(3);
