@@ -1,4 +1,4 @@
-"""Runs Cairn on a recording, exports its mesh, and measures that against the scans, placed by the run's poses.
+"""Runs Cairn on a recording, and measures its mesh against the scans, placed by the run's poses.
 
 Recall is the share of the points between 3 and 30 m, thinned to one a 10 cm cell, within 10 cm of the mesh.
 Precision is the share of the mesh's area, within 20 m of the path, that is within 10 cm of such a point.
@@ -60,7 +60,7 @@ def triangle_distances(points: Floats, triangles: Floats) -> Floats:
     normals = np.cross(sides[:, 0], sides[:, 1])
     above = (dot(np.cross(sides, offsets), normals[:, None]) > 0).all(axis=1)
     to_plane = np.abs(dot(offsets[:, 0], normals)) / np.maximum(np.linalg.norm(normals, axis=1), 1e-30)
-    return np.where(above, to_plane, to_rim)
+    return np.asarray(np.where(above, to_plane, to_rim))
 
 
 def recall(triangles: Floats, points: Floats) -> float:
@@ -92,6 +92,8 @@ def main() -> None:
     options = parser.parse_args()
 
     cairn, recording = BUILD / "bin/cairn", Recording(options.recording.resolve())
+    if not cairn.is_file():
+        parser.error(f"{cairn} does not exist; run make first")
     out = BUILD / "bench" / recording.name / "mesh"
     settings = [f"--elevation-offset={options.elevation_offset}", *(f"--set={one}" for one in options.set)]
     run([cairn, "run", recording.folder, "-o", out, *settings])
@@ -102,10 +104,10 @@ def main() -> None:
     poses = np.loadtxt(out / "trajectory.tum", ndmin=2)
     points = place_scans(recording.scans(), poses, options.elevation_offset)
     triangles = read_triangles(out / "mesh.ply")
-    print(
-        f"recall {recall(triangles, points):.3f}, precision {precision(triangles, points, poses[:, 1:4]):.3f}; "
-        f"{len(triangles)} triangles in {export.seconds:.2f} s from a map of {(out / 'map.cairn').stat().st_size / 1e6:.2f} MB"
-    )
+    print(f"recall     {recall(triangles, points):.3f}")
+    print(f"precision  {precision(triangles, points, poses[:, 1:4]):.3f}")
+    print(f"export     {export.seconds:.2f} s, {len(triangles)} triangles")
+    print(f"map        {(out / 'map.cairn').stat().st_size / 1e6:.2f} MB")
 
 
 if __name__ == "__main__":

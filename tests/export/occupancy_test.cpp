@@ -65,6 +65,7 @@ TEST(Occupancy, RefusesNoGroundAndAbsurdSizes) {
   };
   EXPECT_THAT(message(0.1), testing::HasSubstr("--up"));
   EXPECT_THAT(message(1e-5), testing::HasSubstr("at least 0.008"));
+  EXPECT_THAT(message(50), testing::HasSubstr("wider than the map"));
 }
 
 TEST(Occupancy, FilesPutTheOriginAtTheLowerLeftAndQuoteTheImage) {

@@ -24,6 +24,9 @@ OccupancyGrid unknown_grid(const Eigen::AlignedBox3d& bounds, double resolution,
         "least {:g}",
         sides.x(), sides.y(), resolution, std::ceil(finest * 1000) / 1000);
   }
+  if (resolution > sides.maxCoeff()) {
+    throw InputError("a pixel of {:g} m is wider than the map; give --resolution in metres", resolution);
+  }
   OccupancyGrid grid{
       resolution, ((bounds.min().head<2>() / resolution).array().floor() - 1) * resolution, {}};
   const Eigen::Array2i size = grid.pixel_at(bounds.max().head<2>()) + 2;
