@@ -83,7 +83,7 @@ std::optional<Match> verify(const NeuralField& field, const Probe& probe, const 
   const double conflict = free_space_conflict(field, probe, registration);
   if (conflict > kMostConflict || agreement.consistency - conflict < kLeastConsistency) return std::nullopt;
   // The old map is itself a little bent, which no registration can show.
-  const double slack = field.voxel_size() / 10;
+  const double slack = field.voxel_size() / 20;
   const Twist floor{slack, slack, slack, 0.1 * kDegree, 0.1 * kDegree, 0.1 * kDegree};
   Match match{candidate, registration.covariance(), agreement};
   match.covariance.diagonal() += floor.cwiseAbs2();

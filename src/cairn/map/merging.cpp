@@ -37,7 +37,7 @@ void merge_passes(NeuralMap& map, const std::vector<KeyframeId>& newer,
         twin = sources[id];
       }
     });
-    if (twin != nullptr) (packed.stability > 2 * twin->stability ? *twin : packed).roughness = kDropped;
+    if (twin != nullptr) (packed.stability > twin->stability ? *twin : packed).roughness = kDropped;
   });
 
   for (const std::vector<KeyframeId>* ids : {&newer, &older}) {

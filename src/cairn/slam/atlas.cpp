@@ -12,7 +12,7 @@ constexpr double kKeyframeSpacing = 6;  // voxels
 constexpr double kKeyframeTurn = 40 * kDegree;
 
 // Odometry drifts even where each registration is sharp. Standard deviations after one metre.
-constexpr double kDriftMetres = 0.015;
+constexpr double kDriftMetres = 0.01;
 constexpr double kDriftRadians = 0.03 * kDegree;
 
 // Passes merge once their points have left the local map and later loops have had their say.
