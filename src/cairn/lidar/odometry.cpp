@@ -29,7 +29,9 @@ Odometry::Odometry(const Scales& scales, const Options& options, const Decoder& 
 Tracking Odometry::track(const PreparedScan& scan) {
   if (motion_.poses() == 0) {
     first_ = scan.mapping;
-    return {};
+    Tracking tracking;
+    tracking.first = true;
+    return tracking;
   }
   return motion_.poses() == 1 ? track_second(scan) : search(scan);
 }
@@ -68,8 +70,10 @@ Tracking Odometry::track_second(const PreparedScan& scan) {
 
 bool Odometry::convincing(const Registration& registration) const {
   const Agreement& agreement = registration.agreement;
-  return motion_.poses() > 1 && reason_lost(agreement, usual_score_).empty() &&
-         agreement.score > 0.8 * usual_score_ && agreement.consistency > 0.9 * usual_consistency_;
+  // With nothing to compare with, only a near-perfect fit will do, as from a sensor at rest.
+  if (motion_.poses() < 2) return agreement.overlap > 0.9 && agreement.consistency > 0.95;
+  return reason_lost(agreement, usual_score_).empty() && agreement.score > 0.8 * usual_score_ &&
+         agreement.consistency > 0.9 * usual_consistency_;
 }
 
 Tracking Odometry::search(const PreparedScan& scan) const {
@@ -115,6 +119,10 @@ Tracking Odometry::search(const PreparedScan& scan) const {
     if (merit(found) > 1.05 * merit(best)) best = std::move(found);
   }
   tracking.lost = reason_lost(best.agreement, usual_score_);
+  if (tracking.lost.empty() && !convincing(best) &&
+      free_space_conflict(field, scan.mapping, best) > kMostConflict) {
+    tracking.lost = "the scan sees through the surfaces of the map";
+  }
   tracking.odom_from_sensor = map_.odom_from_field() * best.pose.field_from_sensor;
   return tracking;
 }

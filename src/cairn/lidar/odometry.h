@@ -14,6 +14,7 @@ struct Tracking {
   std::string lost;                          ///< The reason, or empty if the scan was tracked.
   Pose odom_from_sensor = Pose::Identity();  ///< At the middle of the sweep.
   Registration registration;                 ///< Its pose is in the local field's frame.
+  bool first = false;                        ///< It began the map, so nothing is known of its motion.
   bool widened = false;                      ///< The prediction failed, and a search was needed.
 };
 

@@ -25,7 +25,7 @@ float range_at(const Points& points, double quantile) {
 }  // namespace
 
 Scales derive_scales(const Scan& first, const Options& options) {
-  const Scan sample = limited(first, 20000);
+  Scan sample = limited(first, 20000);
   const float median = range_at(sample.points, 0.5);
   if (median > std::max<double>(kFarthest, options.max_range)) {
     throw InputError(
@@ -34,6 +34,8 @@ Scales derive_scales(const Scan& first, const Options& options) {
         "in metres. Export each scan as the sensor measured it.",
         first.frame, median);
   }
+  sample.times.clear();
+  std::erase_if(sample.points, [&](const Eigen::Vector3f& point) { return point.norm() > 1000 * median; });
   // Thinning makes the measure one of the scene, not of where the sensor packs its points.
   const float extent = range_at(thinned(sample, std::max(median / 20, 0.01F)).points, 0.9);
   const float derived = std::clamp(std::round(extent / 60 * 20) / 20, 0.15F, 0.5F);

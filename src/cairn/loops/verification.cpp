@@ -2,9 +2,7 @@
 
 #include <Eigen/Eigenvalues>
 
-#include "cairn/map/free_space.h"
 #include "cairn/map/parallel.h"
-#include "cairn/map/thinning.h"
 
 namespace cairn {
 namespace {
@@ -12,27 +10,14 @@ namespace {
 constexpr std::size_t kPlacesTried = 12;
 constexpr float kLeastSimilarity = 0.35F;
 
-// Shares. True matches on real scans have a consistency above 0.78 and a conflict below 0.04; false ones that
-// reach a consistency of 0.7 have a conflict above 0.1.
+// Shares. True matches on real scans have a consistency above 0.78 and mostly a conflict below 0.05; false
+// ones that reach a consistency of 0.7 have a conflict above 0.1.
 constexpr double kLeastOverlap = 0.45;
 constexpr double kLeastConsistency = 0.7;  // After the conflict is taken off.
-constexpr double kMostConflict = 0.15;
+
 constexpr double kLeastWeakestShare = 0.004;
 constexpr double kLeastScore = 0.13;
 constexpr double kLeastBlindScore = 0.19;  // Where no guess backs the match up.
-
-// The map's settled points that the scan sees through, as a share of those plus the ones that it confirms.
-double free_space_conflict(const NeuralField& field, const Probe& probe, const Registration& registration) {
-  const FreeSpace view(probe.mapping, registration.pose.field_from_sensor.inverse().cast<float>(),
-                       field.voxel_size());
-  const auto seen_through =
-      static_cast<double>(std::ranges::count_if(field.points(), [&](const NeuralPoint& point) {
-        return point.stability >= 3 && view.contains(point.position);
-      }));
-  const double confirmed =
-      registration.agreement.score * static_cast<double>(thin(probe.mapping, field.voxel_size()).size());
-  return seen_through / (seen_through + confirmed);
-}
 
 // The share of the information about position that lies along its weakest axis.
 double weakest_share(const Matrix6d& information) {
@@ -42,6 +27,11 @@ double weakest_share(const Matrix6d& information) {
 }
 
 }  // namespace
+
+PosePrior Probe::prior(const Pose& guess) const {
+  // Continuity with a pose long ago allows any speed that a vehicle has.
+  return {guess, false, Continuity{guess, 10, Twist{4, 4, 4, 0.5, 0.5, 0.5}}};
+}
 
 Pose world_from_sensor(const NeuralMap& map, const Match& match) {
   return map.keyframes[match.place.keyframe].world_from_sensor * match.place.keyframe_from_sensor;
@@ -56,7 +46,7 @@ KeyframeId nearest_keyframe(const NeuralMap& map, const Eigen::Vector3d& positio
 std::vector<KeyframeId> keyframes_around(const NeuralMap& map, KeyframeId centre) {
   std::vector<KeyframeId> keyframes;
   for (const Reached& reached :
-       walk_edges(map.keyframes.size(), map.edges, centre, {kPlaceRadius * map.voxel_size})) {
+       walk_edges(map.keyframes.size(), map.edges, centre, {1.25 * kPlaceRadius * map.voxel_size})) {
     keyframes.push_back(reached.keyframe);
   }
   return keyframes;
@@ -74,13 +64,13 @@ std::optional<Match> verify(const NeuralField& field, const Probe& probe, const 
   const Pose& guess = candidate.keyframe_from_sensor;
   std::vector<SweepPose> starts{{guess, {}}};
   for (const Twist& offset : offsets) starts.push_back({guess * exp_se3(offset), {}});
-  const Registration registration = register_best(field, probe.tracking, starts, {guess});
+  const Registration registration = register_best(field, probe.tracking, starts, probe.prior(guess));
   const Agreement& agreement = registration.agreement;
   if (agreement.overlap < kLeastOverlap || agreement.score < kLeastScore ||
       !registration.unobserved.empty() || weakest_share(registration.information) < kLeastWeakestShare) {
     return std::nullopt;
   }
-  const double conflict = free_space_conflict(field, probe, registration);
+  const double conflict = free_space_conflict(field, probe.mapping, registration);
   if (conflict > kMostConflict || agreement.consistency - conflict < kLeastConsistency) return std::nullopt;
   // The old map is itself a little bent, which no registration can show.
   const double slack = field.voxel_size() / 20;

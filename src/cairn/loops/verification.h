@@ -7,10 +7,12 @@
 
 namespace cairn {
 
-/// A scan to be placed in an old map: deskewed, in the sensor's frame.
+/// A scan to be placed in an old map. If it still has point times, its motion is found along with its pose.
 struct Probe {
   Scan tracking;
-  Points mapping;
+  Scan mapping;
+
+  [[nodiscard]] PosePrior prior(const Pose& guess) const;
 };
 
 /// A candidate that the map bears out.

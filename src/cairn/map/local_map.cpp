@@ -168,9 +168,9 @@ std::vector<AnchoredPoint> LocalMap::snapshot() const {
 }
 
 AnchoredPoint LocalMap::anchored(const NeuralPoint& point) const {
-  // A point that is seen again after a detour may be out of range from the scan halfway.
+  // A point that is seen again after a detour may be out of range from the scans in between.
   const Eigen::Vector3d position = odom_from_field_ * point.position.cast<double>();
-  std::uint32_t anchor = (point.created + point.updated) / 2;
+  std::uint32_t anchor = point.created + (point.updated - point.created) / 3;
   if ((visits_[anchor].odom_from_sensor.translation() - position).norm() >
       kLongestRange * field_.voxel_size())
     anchor = point.updated;

@@ -12,7 +12,8 @@ namespace cairn {
 /// The longest ray, in voxels, whose point a keyframe can still hold.
 constexpr float kLongestRange = 480;
 
-/// A neural point that has left the local map, in the frame of the scan halfway between its first and last.
+/// A neural point that has left the local map, in the frame of the scan a third of the way from its first to
+/// its last. Early scans decide most about a point, so that is where it follows a loop best.
 struct AnchoredPoint {
   std::uint32_t anchor;
   NeuralPoint point;

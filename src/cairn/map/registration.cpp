@@ -2,6 +2,7 @@
 
 #include <Eigen/Cholesky>
 
+#include "cairn/map/free_space.h"
 #include "cairn/map/parallel.h"
 #include "cairn/map/thinning.h"
 
@@ -171,6 +172,23 @@ Registration register_scan(const NeuralField& field, const Scan& scan, const Swe
 
 Agreement agreement(const NeuralField& field, const Scan& scan, const SweepPose& pose) {
   return judge(field_tangents(field, scan, pose), scan, pose, field.voxel_size());
+}
+
+double free_space_conflict(const NeuralField& field, const Scan& scan, const Registration& registration) {
+  if (field.points().empty()) return 0;
+  const Points points = deskewed(scan, registration.pose.motion);
+  const FreeSpace view(points, registration.pose.field_from_sensor.inverse().cast<float>(),
+                       field.voxel_size());
+  // Points that few scans hit may have been moving, unless the map has no others.
+  const float settled =
+      std::min(3.0F, std::ranges::max(field.points(), {}, &NeuralPoint::stability).stability);
+  const auto seen_through =
+      static_cast<double>(std::ranges::count_if(field.points(), [&](const NeuralPoint& point) {
+        return point.stability >= settled && view.contains(point.position);
+      }));
+  const double confirmed =
+      registration.agreement.score * static_cast<double>(thin(points, field.voxel_size()).size());
+  return seen_through / (1 + seen_through + confirmed);
 }
 
 Registration register_best(const NeuralField& field, const Scan& scan, const std::vector<SweepPose>& starts,

@@ -36,6 +36,13 @@ Registration register_scan(const NeuralField& field, const Scan& scan, const Swe
 
 Agreement agreement(const NeuralField& field, const Scan& scan, const SweepPose& pose);
 
+/// The field's points that a registered, dense `scan` sees through, as a share of those plus the ones it
+/// confirms. Another street with the same ground and building line can agree well, but not in what is empty.
+double free_space_conflict(const NeuralField& field, const Scan& scan, const Registration& registration);
+
+/// Above this conflict, the scan is of another place.
+constexpr double kMostConflict = 0.2;
+
 /// Errors of a guess that are worth trying, a coarse alignment's reach apart. Ring 0 is near and ring 1 wide.
 std::vector<Twist> search_ring(int ring, double voxel_size);
 

@@ -1,33 +1,51 @@
 #include "cairn/map/thinning.h"
 
+#include <array>
+#include <bit>
+#include <memory>
+#include <span>
+
 #include "cairn/map/voxel.h"
 
 namespace cairn {
 
+// This loop sees every measured point, and whether one opens a new voxel is unpredictable. So the table is
+// its own: open addressing, with no branch but for collisions.
 std::vector<std::uint32_t> thin(const Points& points, float voxel_size) {
-  std::vector<std::uint32_t> kept;
-  std::vector<float> off_centre;
-  CellMap<std::uint32_t> slots;
-  slots.reserve(points.size() / 4);
+  struct Voxel {
+    std::uint64_t key;
+    std::uint64_t
+        nearest;  // The squared distance from the centre as bits, which order alike, then the index.
+  };
+  constexpr std::size_t kAhead = 64;
+  const std::size_t mask = std::bit_ceil(points.size() * 3 / 2 + 1) - 1;
+  std::vector<std::uint32_t> table(mask + 1, 0);  // Into `voxels`, whose entry 0 stands for a free slot.
+  const auto voxels = std::make_unique_for_overwrite<Voxel[]>(points.size() + 1);  // NOLINT(*-avoid-c-arrays)
+  std::uint32_t count = 0;
   const float per_metre = 1 / voxel_size;
-  std::uint64_t last_key = ~0ULL;
-  std::uint32_t slot = 0;
-  for (std::uint32_t i = 0; i < points.size(); ++i) {
-    const Eigen::Vector3f scaled = points[i] * per_metre;
-    const Cell cell = cell_at(scaled);
-    const float squared = (scaled.array() - cell.cast<float>() - 0.5F).square().sum();
-    // Neighbours along a scan line mostly share a voxel.
-    if (const std::uint64_t key = cell_key(cell); key != last_key) {
-      last_key = key;
-      slot = slots.try_emplace(key, kept.size()).first->second;
-      if (slot == kept.size()) {
-        kept.push_back(i);
-        off_centre.push_back(squared);
-      }
+  for (std::size_t first = 0; first < points.size(); first += kAhead) {
+    std::array<Voxel, kAhead> batch;
+    const std::size_t size = std::min(kAhead, points.size() - first);
+    for (std::size_t i = 0; i < size; ++i) {
+      const Eigen::Vector3f scaled = points[first + i] * per_metre;
+      const Cell cell = cell_at(scaled);
+      const float squared = (scaled.array() - cell.cast<float>() - 0.5F).square().sum();
+      batch[i] = {cell_key(cell), std::uint64_t{std::bit_cast<std::uint32_t>(squared)} << 32 | (first + i)};
+      __builtin_prefetch(&table[CellHash()(batch[i].key) & mask]);
     }
-    kept[slot] = squared < off_centre[slot] ? i : kept[slot];
-    off_centre[slot] = std::min(off_centre[slot], squared);
+    for (const Voxel& point : std::span(batch.data(), size)) {
+      voxels[0] = point;
+      std::size_t slot = CellHash()(point.key) & mask;
+      while (voxels[table[slot]].key != point.key) slot = (slot + 1) & mask;
+      const std::uint32_t found = table[slot];
+      const auto opens = static_cast<std::uint32_t>(found == 0);
+      count += opens;
+      table[slot] = found + opens * count;
+      voxels[table[slot]] = {point.key, std::min(voxels[found].nearest, point.nearest)};
+    }
   }
+  std::vector<std::uint32_t> kept(count);
+  for (std::uint32_t i = 0; i < count; ++i) kept[i] = static_cast<std::uint32_t>(voxels[i + 1].nearest);
   return kept;
 }
 

@@ -11,8 +11,11 @@ using Cell = Eigen::Array3i;
 
 /// The cell that holds a position given in cells.
 inline Cell cell_at(const Eigen::Vector3f& scaled) {
-  const Cell toward_zero = scaled.array().cast<int>();
-  return toward_zero - (scaled.array() < toward_zero.cast<float>()).cast<int>();
+  const auto floor = [](float value) {
+    const int toward_zero = static_cast<int>(value);
+    return toward_zero - static_cast<int>(value < static_cast<float>(toward_zero));
+  };
+  return {floor(scaled.x()), floor(scaled.y()), floor(scaled.z())};
 }
 
 /// Unique within a million cells of the origin.

@@ -32,6 +32,17 @@ Options options_for(const Job& job, const NeuralMap& map) {
   return options;
 }
 
+void check_cloud_path(const Job& job) {
+  std::error_code absent;
+  const std::filesystem::path cloud = std::filesystem::absolute(job.cloud);
+  if (std::filesystem::equivalent(cloud, job.input, absent) ||
+      std::filesystem::equivalent(cloud.parent_path(), job.input, absent)) {
+    throw InputError("{}: it would replace a scan or be taken for one; write the cloud outside the recording",
+                     job.cloud.string());
+  }
+}
+
+// A localiser's results need no concluding.
 Outcome conclude(Outcome outcome) { return outcome; }
 
 template <typename Estimator>
@@ -46,7 +57,10 @@ RunLog run(const Job& job, Observer& observer) {
   const Options options = options_for(job, map);
   Outputs outputs(job.output, std::is_same_v<Estimator, Slam>, options.checkpoint_seconds);
   std::optional<CloudWriter> cloud;
-  if (!job.cloud.empty()) cloud.emplace(job.cloud);
+  if (!job.cloud.empty()) {
+    check_cloud_path(job);
+    cloud.emplace(job.cloud);
+  }
 
   Estimator estimator(options, std::move(map));
   FeedReport fed =

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <sys/resource.h>
 
+#include "cairn/core/error.h"
 #include "cairn/io/config_file.h"
 #include "cairn/io/map_file.h"
 #include "cairn/io/trajectory_file.h"
@@ -60,7 +61,13 @@ void Outputs::checkpoint(std::function<Outcome()> conclude) {
 void Outputs::publish(Outcome& outcome, const Options& options, const Stopwatch& watch) {
   const Stopwatch writing;
   if (checkpoint_.valid()) checkpoint_.wait();
-  stage_results(files_, outcome, with_map_);
+  try {
+    stage_results(files_, outcome, with_map_);
+  } catch (const InputError&) {
+    // The trajectory is small, and may still be saved where the map cannot.
+    write_file(folder_ / kCheckpoint / "trajectory.tum", format_tum(outcome.log.trajectory()));
+    throw;
+  }
   files_.write("config.yaml", format_config(options));
   RunLog& log = outcome.log;
   log.stages.push_back({"writing", writing.seconds()});

@@ -34,7 +34,7 @@ const FrameLog& Localizer::add(const PreparedScan& scan) {
 
   if (placed) {
     const Pose pose = map_.keyframes[field_keyframe_].world_from_sensor * placed->pose.field_from_sensor;
-    frame.sweep = {pose, tracking.registration.pose.motion};
+    frame.sweep = {pose, tracking.first ? placed->pose.motion : tracking.registration.pose.motion};
     note_registration(*placed, frame);
     world_from_odom_ = pose * tracking.odom_from_sensor.inverse();
     last_confirmed_ = pose;
@@ -72,9 +72,13 @@ std::optional<Registration> Localizer::follow(const Probe& probe, const Pose& wo
     if (!field_ || nearest != field_keyframe_) field_ = submap(map_, keyframes_around(map_, nearest));
     field_keyframe_ = nearest;
   }
-  Registration result =
-      register_scan(*field_, probe.tracking, {local(), {}}, {.field_from_sensor = local(), .fresh = true});
-  if (result.agreement.overlap < 0.25 || result.agreement.consistency < 0.6) return std::nullopt;
+  PosePrior prior = probe.prior(local());
+  prior.fresh = true;
+  Registration result = register_best(*field_, probe.tracking, {{local(), {}}}, prior);
+  const Agreement& fit = result.agreement;
+  if (fit.overlap < 0.25 || fit.consistency < 0.6) return std::nullopt;
+  const bool doubtful = fit.overlap < 0.6 || fit.consistency < 0.75;
+  if (doubtful && free_space_conflict(*field_, probe.mapping, result) > kMostConflict) return std::nullopt;
   return result;
 }
 

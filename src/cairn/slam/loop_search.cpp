@@ -30,8 +30,10 @@ PlaceView view_of(const LocalMap& local, const Tracking& tracking) {
 }
 
 Probe make_probe(const PreparedScan& scan, const Tracking& tracking) {
+  if (tracking.first) return {scan.tracking, scan.mapping};
   const SweepMotion& motion = tracking.registration.pose.motion;
-  return {{scan.frame, scan.stamp, deskewed(scan.tracking, motion), {}}, deskewed(scan.mapping, motion)};
+  return {{scan.frame, scan.stamp, deskewed(scan.tracking, motion), {}},
+          {scan.frame, scan.stamp, deskewed(scan.mapping, motion), {}}};
 }
 
 std::optional<Match> find_loop(const Atlas& atlas, const LocalMap& local, const PreparedScan& scan,
