@@ -1,0 +1,183 @@
+"""The program as users run it."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+CAIRN = os.environ["CAIRN"]
+RESULTS = ["config.yaml", "map.cairn", "report.html", "summary.json", "trajectory.tum"]
+
+
+def cairn(*args):
+    return subprocess.run([CAIRN, *map(str, args)], capture_output=True, text=True, check=False)
+
+
+def summary(folder):
+    return json.loads((folder / "summary.json").read_text())
+
+
+def poses(path):
+    return [[float(word) for word in line.split()] for line in path.read_text().splitlines()]
+
+
+class Commands(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.root = Path(tempfile.mkdtemp())
+        cls.addClassCleanup(shutil.rmtree, cls.root)
+        cls.town, cls.base = cls.root / "town", cls.root / "base"
+        cairn(
+            "simulate", "town", "-o", cls.town, "--length", 60, "--beams", 32, "--columns", 512
+        ).check_returncode()
+        cairn("run", cls.town, "-o", cls.base).check_returncode()
+        cls.scans = sorted(cls.town.glob("*.pcd"))
+
+    def setUp(self):
+        self.work = Path(tempfile.mkdtemp(dir=self.root))
+        self.out = self.work / "out"
+
+    def succeed(self, *args):
+        result = cairn(*args)
+        self.assertEqual(result.returncode, 0, result.stderr)
+        return result
+
+    def refuse(self, args, *expected):
+        result = cairn(*args)
+        self.assertEqual((result.returncode, len(result.stderr.splitlines())), (2, 1), result.stderr)
+        for text in expected:
+            self.assertIn(str(text), result.stderr)
+
+    def copy_scans(self, count):
+        folder = self.work / "scans"
+        folder.mkdir()
+        return folder, [Path(shutil.copy(scan, folder)) for scan in self.scans[:count]]
+
+    def test_run_writes_its_files_and_is_accurate(self):
+        self.assertEqual(sorted(path.name for path in self.base.iterdir()), RESULTS)
+        self.assertEqual(summary(self.base)["tracked"], len(self.scans))
+        self.assertEqual(poses(self.base / "trajectory.tum")[0], [0, 0, 0, 0, 0, 0, 0, 1])
+        errors = self.succeed("eval", self.base / "trajectory.tum", self.root / "town.truth.tum", "--json")
+        self.assertLess(json.loads(errors.stdout)["ate_rmse_m"], 0.03)
+
+    def test_thread_count_changes_no_byte(self):
+        for threads in (1, 2):
+            self.succeed("run", self.town, "-o", self.out, "--threads", threads)
+            for name in ("trajectory.tum", "map.cairn"):
+                self.assertEqual((self.out / name).read_bytes(), (self.base / name).read_bytes())
+
+    def test_config_repeats_a_run_and_frames_keep_their_stamps(self):
+        self.succeed(
+            "run", self.town, "-o", self.out, "--frames", "10:20:2", "--set", "voxel_size=0.6", "--no-loops"
+        )
+        self.assertEqual([pose[0] for pose in poses(self.out / "trajectory.tum")], [1, 1.2, 1.4, 1.6, 1.8])
+        again = self.work / "again"
+        self.succeed("run", self.town, "-o", again, "--config", self.out / "config.yaml")
+        self.assertEqual((again / "map.cairn").read_bytes(), (self.out / "map.cairn").read_bytes())
+
+    def test_misspellings_get_a_suggestion(self):
+        self.refuse(["run", self.town, "-o", self.out, "--no-lops"], "--no-loops")
+        self.refuse(["run", self.town, "-o", self.out, "--set", "voxelsize=1"], "voxel_size")
+        self.refuse(["localise"], "localize")
+        self.refuse(
+            ["localize", self.base / "map.cairn", self.town, "-o", self.out, "--initial-pose", "1,2"], "yaw"
+        )
+
+    def test_bad_input_leaves_earlier_results_alone(self):
+        shutil.copytree(self.base, self.out)
+        folder, (scan,) = self.copy_scans(1)
+        scan.write_bytes(scan.read_bytes()[:1000])
+        self.refuse(["run", folder, "-o", self.out], scan)
+        self.refuse(["run", self.town, "-o", self.out, "--cloud", self.work / "cloud.xyz"], "cloud.xyz")
+        self.refuse(["run", folder, "-o", self.out, "--cloud", scan], "outside the recording")
+        for name in RESULTS:
+            self.assertEqual((self.out / name).read_bytes(), (self.base / name).read_bytes())
+
+    def test_a_bad_file_and_an_empty_scan_are_skipped_and_counted(self):
+        folder, scans = self.copy_scans(12)
+        scans[4].write_bytes(b"not a cloud")
+        scans[8].write_text(
+            "FIELDS x y z\nSIZE 4 4 4\nTYPE F F F\nWIDTH 1\nHEIGHT 1\nPOINTS 1\nDATA ascii\n1 2 3\n"
+        )
+        self.assertIn(scans[4].name, self.succeed("run", folder, "-o", self.out).stderr)
+        self.assertEqual((summary(self.out)["frames"], summary(self.out)["tracked"]), (12, 10))
+        self.assertIn("scans skipped as empty or nearly so: 1", summary(self.out)["notes"])
+
+    def test_localize_gives_poses_in_the_maps_frame(self):
+        self.succeed("localize", self.base / "map.cairn", self.town, "-o", self.out, "--frames", "30:40")
+        found, mapped = poses(self.out / "trajectory.tum")[-1], poses(self.base / "trajectory.tum")[39]
+        for a, b in zip(found, mapped, strict=True):
+            self.assertAlmostEqual(a, b, delta=0.05)
+
+    def test_a_recording_of_another_place_exits_with_3(self):
+        other = self.work / "other"
+        self.succeed(
+            "simulate", "town", "-o", other, "--seed", 7, "--length", 5, "--beams", 32, "--columns", 512
+        )
+        self.assertEqual(cairn("localize", self.base / "map.cairn", other, "-o", self.out).returncode, 3)
+        self.assertEqual(cairn("run", other, "--map", self.base / "map.cairn", "-o", self.out).returncode, 3)
+        self.assertEqual(poses(self.out / "trajectory.tum"), [])
+        self.assertEqual(len(poses(self.out / "trajectory.piece-1.tum")), summary(self.out)["frames"])
+
+    def test_a_cut_map_is_refused_by_name(self):
+        cut = self.work / "cut.cairn"
+        cut.write_bytes((self.base / "map.cairn").read_bytes()[:-100])
+        self.refuse(["localize", cut, self.town, "-o", self.out], cut)
+        self.refuse(["export", cut, "-o", self.work / "mesh.ply"], cut)
+
+    def test_cloud_holds_every_point_in_range(self):
+        def count(path):
+            return int(re.search(rb"POINTS +(\d+)", path.read_bytes())[1])
+
+        self.succeed(
+            "run",
+            self.town,
+            "-o",
+            self.out,
+            "--frames",
+            ":5",
+            "--min-range",
+            0.1,
+            "--cloud",
+            self.work / "all.pcd",
+        )
+        self.assertEqual(count(self.work / "all.pcd"), sum(map(count, self.scans[:5])))
+
+    def start_until_checkpoint(self):
+        args = [CAIRN, "run", self.town, "-o", self.out, "--checkpoint-seconds", "0", "--threads", "1"]
+        process = subprocess.Popen(args, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        while not (self.out / "checkpoint" / "map.cairn").exists():
+            self.assertIsNone(process.poll())
+            time.sleep(0.002)
+        return process
+
+    def test_ctrl_c_writes_everything_so_far(self):
+        process = self.start_until_checkpoint()
+        process.send_signal(signal.SIGINT)
+        self.assertEqual(process.wait(), 0)
+        self.assertEqual(sorted(path.name for path in self.out.iterdir()), RESULTS)
+        self.assertIn(summary(self.out)["tracked"], range(1, len(self.scans)))
+
+    def test_a_killed_run_leaves_a_map_that_opens(self):
+        process = self.start_until_checkpoint()
+        process.kill()
+        process.wait()
+        self.succeed("export", self.out / "checkpoint" / "map.cairn", "-o", self.work / "mesh.ply")
+
+    def test_the_options_page_lists_every_flag(self):
+        page = (Path(__file__).parents[2] / "docs" / "commands.md").read_text()
+        for flag in set(re.findall(r"--[a-z-]+", self.succeed("run", "--help").stdout)) - {
+            "--help",
+            "--output",
+        }:
+            self.assertIn(f"`{flag}", page)
+
+
+if __name__ == "__main__":
+    unittest.main()

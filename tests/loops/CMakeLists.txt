@@ -1,0 +1,1 @@
+cairn_tests(loops cairn_loops cairn_sim)
