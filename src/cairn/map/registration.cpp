@@ -14,6 +14,7 @@ constexpr float kLeastVariance = 0.002F;
 constexpr float kLeastCoarseVariance = 0.05F;
 constexpr float kFoliageRoughness = 0.08F;
 
+constexpr float kBeamError = 0.001F;      // Radians.
 constexpr float kLeastTolerance = 0.06F;  // Metres: three times a LiDAR's usual noise.
 constexpr std::size_t kChunk = 128;
 constexpr std::size_t kCoarsePoints = 500;
@@ -44,8 +45,9 @@ std::vector<Tangent> field_tangents(const NeuralField& field, const Scan& scan, 
       // length.
       const float stretch = (value.normal.norm() - 1) / 0.15F;
       const float trust = 1 / (1 + stretch * stretch);
-      tangents[first + i] = {placed[i], value.normal, value.distance,
-                             (kLeastVariance + value.roughness) * voxel_squared, trust * trust};
+      const float variance = (kLeastVariance + value.roughness) * voxel_squared +
+                             kBeamError * kBeamError * (placed[i] - viewpoint).squaredNorm();
+      tangents[first + i] = {placed[i], value.normal, value.distance, variance, trust * trust};
     }
   });
   return tangents;
