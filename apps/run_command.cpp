@@ -19,6 +19,7 @@ struct RunRequest {
 // Flags override --set, which overrides the config file.
 Job make_job(const RunRequest& request) {
   Job job{.input = request.input, .output = request.output, .map = request.map, .cloud = request.cloud};
+  if (request.output.empty()) throw InputError("the output folder's name is empty; give one with -o");
   if (!request.config.empty()) load_config(request.config, job.options);
   for (const std::string& assignment : request.assignments) {
     const std::size_t equals = assignment.find('=');
@@ -53,7 +54,7 @@ void add_job(CLI::App& command, const std::shared_ptr<RunRequest>& request,
       command.add_option_function<std::string>(flag, record, std::string(info.help))->type_name("VALUE");
     } else if (flag.starts_with("--no-")) {
       command.add_flag_callback(
-          flag, [record] { record("false"); }, "Do not: " + lower_case(info.help));
+          flag, [record] { record("false"); }, "Do not " + lower_case(info.help));
     } else {
       command.add_flag_callback(
           flag, [record] { record("true"); }, std::string(info.help));

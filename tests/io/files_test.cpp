@@ -102,9 +102,9 @@ TEST_F(TrajectoryFileTest, EverySpellingGivesTheSamePose) {
            "1400000000,5;1;2;3;0,6;0;0;0,8\n",
            "1400000000500000000 1 2 3 0.6 0 0 0.8\n",
            "1400000000500000000,1,2,3,0.8,0.6,0,0,0,0,0,0,0,0,0,0,0\n",
-           "#timestamp [ns], p_RS_R_x [m], p_RS_R_y [m], p_RS_R_z [m], q_RS_w [], q_RS_x [], q_RS_y [], "
-           "q_RS_z []\n"
-           "1400000000500000000,1,2,3,0.8,0.6,0,0\n",
+           ("#timestamp [ns], p_RS_R_x [m], p_RS_R_y [m], p_RS_R_z [m], q_RS_w [], q_RS_x [], q_RS_y [], "
+            "q_RS_z []\n"
+            "1400000000500000000,1,2,3,0.8,0.6,0,0\n"),
            ",vx,qw,qx,qy,qz,time (s),x,y,z\n0,9,0.8,0.6,0,0,1400000000.5,1,2,3\n",
        }) {
     EXPECT_EQ(read(text), clean) << text;

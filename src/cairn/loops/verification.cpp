@@ -7,7 +7,7 @@
 namespace cairn {
 namespace {
 
-constexpr std::size_t kPlacesTried = 12;
+constexpr std::size_t kPlacesTried = 16;
 constexpr float kLeastSimilarity = 0.35F;
 
 // Shares. True matches on real scans have a consistency above 0.78 and mostly a conflict below 0.05; false
@@ -17,7 +17,17 @@ constexpr double kLeastConsistency = 0.7;  // After the conflict is taken off.
 
 constexpr double kLeastWeakestShare = 0.004;
 constexpr double kLeastScore = 0.13;
-constexpr double kLeastBlindScore = 0.19;  // Where no guess backs the match up.
+constexpr double kLeastExplained = 0.35;
+constexpr double kConclusiveScore = 0.19;
+constexpr double kConclusiveExplained = 0.4;  // After twice the conflict is taken off.
+
+// The least share, over all directions, of the probe's surfaces facing that way that the old map has too. Any
+// bare hall fits another; what tells them apart is the few surfaces that face along it.
+double least_explained(const Probe& probe, const Agreement& agreement) {
+  Eigen::SelfAdjointEigenSolver<Eigen::Matrix3f> axes;
+  const Eigen::Matrix3f whiten = axes.computeDirect(probe.facing).operatorInverseSqrt();
+  return axes.computeDirect(whiten * agreement.facing * whiten, Eigen::EigenvaluesOnly).eigenvalues()[0];
+}
 
 // The share of the information about position that lies along its weakest axis.
 double weakest_share(const Matrix6d& information) {
@@ -72,10 +82,14 @@ std::optional<Match> verify(const NeuralField& field, const Probe& probe, const 
   }
   const double conflict = free_space_conflict(field, probe.mapping, registration);
   if (conflict > kMostConflict || agreement.consistency - conflict < kLeastConsistency) return std::nullopt;
+  const double explained = least_explained(probe, agreement);
+  if (!(explained >= kLeastExplained)) return std::nullopt;
+
   // The old map is itself a little bent, which no registration can show.
   const double slack = field.voxel_size() / 20;
   const Twist floor{slack, slack, slack, 0.1 * kDegree, 0.1 * kDegree, 0.1 * kDegree};
-  Match match{candidate, registration.covariance(), agreement};
+  Match match{candidate, registration.covariance(), agreement,
+              agreement.score >= kConclusiveScore && explained - 2 * conflict >= kConclusiveExplained};
   match.covariance.diagonal() += floor.cwiseAbs2();
   match.place.keyframe_from_sensor = registration.pose.field_from_sensor;
   return match;
@@ -99,8 +113,7 @@ std::optional<Match> find_anywhere(const NeuralMap& map, const std::vector<Keyfr
   tbb::parallel_for(std::size_t{0}, candidates.size(), [&](std::size_t i) {
     matches[i] = verify(submap(map, keyframes_around(map, candidates[i].keyframe)), probe, candidates[i]);
   });
-  std::erase_if(matches,
-                [](const auto& match) { return !match || match->agreement.score < kLeastBlindScore; });
+  std::erase_if(matches, [](const auto& match) { return !match || !match->conclusive; });
   if (matches.empty()) return std::nullopt;
 
   const Match best = *std::ranges::max(matches, {}, [](const auto& match) { return match->agreement.score; });

@@ -11,6 +11,7 @@ namespace cairn {
 struct Probe {
   Scan tracking;
   Scan mapping;
+  Eigen::Matrix3f facing;  ///< As in Agreement, on the map that its own recording made.
 
   [[nodiscard]] PosePrior prior(const Pose& guess) const;
 };
@@ -20,6 +21,7 @@ struct Match {
   Candidate place;  ///< With the registered pose.
   Matrix6d covariance;
   Agreement agreement;
+  bool conclusive = false;  ///< It stands even with no guess to back it up.
 };
 
 Pose world_from_sensor(const NeuralMap& map, const Match& match);

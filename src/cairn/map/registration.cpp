@@ -104,6 +104,7 @@ Agreement judge(const std::vector<Tangent>& tangents, const Scan& scan, const Sw
   result.overlap = result.inliers / points;
   result.score = balanced(on) / points;
   result.consistency = balanced(on) / balanced(near);
+  result.facing = field_from_sensor.linear().transpose() * on * field_from_sensor.linear();
   return result;
 }
 

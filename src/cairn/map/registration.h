@@ -13,6 +13,8 @@ struct Agreement {
   double overlap = 0;      ///< Their share of the scan.
   double score = 0;        ///< The same, balanced. It ranks poses of one scan.
   double consistency = 0;  ///< Their balanced share of the points that have a surface in reach.
+  Eigen::Matrix3f facing =
+      Eigen::Matrix3f::Zero();  ///< The inliers' normals, in the sensor's frame, as a scatter.
 };
 
 struct Registration {

@@ -20,7 +20,8 @@ struct Item {
 
 class Reader {
  public:
-  Reader(Recording& recording, const Options& options) : recording_(recording), preprocess_(options) {}
+  Reader(const std::string& name, Recording& recording, const Options& options)
+      : name_(name), recording_(recording), preprocess_(options) {}
 
   // Nothing at the end.
   std::optional<Item> next(FeedReport& report) {
@@ -38,7 +39,11 @@ class Reader {
     report.reading_seconds += watch.lap();
 
     const bool started = preprocess_.scales().has_value();
-    if (scan) item.scan = preprocess_(std::move(*scan));
+    try {
+      if (scan) item.scan = preprocess_(std::move(*scan));
+    } catch (const InputError& error) {
+      throw InputError("{}: {}", name_, error.what());
+    }
     report.preparing_seconds += watch.lap();
     if (!preprocess_.scales()) return item;  // The input may yet be refused, with one message and no notes.
 
@@ -56,19 +61,20 @@ class Reader {
     return item;
   }
 
-  void refuse_if_nothing_usable(const std::string& name) const {
+  void refuse_if_nothing_usable() const {
     if (preprocess_.scales()) return;
     if (bad_files_ > 0) throw InputError("{}", first_error_);
     throw InputError(
         "{}: no scan has {} points within range; check that the clouds are in metres and in the sensor's "
         "frame, or "
         "set --voxel-size, --min-range and --max-range",
-        name, kFewestPoints);
+        name_, kFewestPoints);
   }
 
   [[nodiscard]] std::size_t bad_files() const { return bad_files_; }
 
  private:
+  const std::string& name_;
   Recording& recording_;
   Preprocessor preprocess_;
   std::size_t notes_told_ = 0;
@@ -82,7 +88,7 @@ class Reader {
 FeedReport feed(const std::string& name, Recording& recording, const Options& options, Observer& observer,
                 const std::function<const FrameLog&(const PreparedScan&)>& consume) {
   FeedReport report;
-  Reader reader(recording, options);
+  Reader reader(name, recording, options);
   const std::size_t total = recording.size();
   std::size_t done = 0;
   std::size_t empty = 0;
@@ -110,7 +116,7 @@ FeedReport feed(const std::string& name, Recording& recording, const Options& op
                          tbb::make_filter<void, Item>(tbb::filter_mode::serial_in_order, read) &
                              tbb::make_filter<Item, void>(tbb::filter_mode::serial_in_order, use));
 
-  reader.refuse_if_nothing_usable(name);
+  reader.refuse_if_nothing_usable();
   if (reader.bad_files() > 0) tell(fmt::format("files skipped as unreadable: {}", reader.bad_files()));
   if (empty > 0) tell(fmt::format("scans skipped as empty or nearly so: {}", empty));
   if (stopped) tell(fmt::format("stopped after {} of {} frames", done, total));

@@ -24,7 +24,7 @@ const FrameLog& Localizer::add(const PreparedScan& scan) {
   const Tracking tracking = advance(scan);
   odometry_seconds_ += stage.lap();
 
-  const Probe probe = make_probe(scan, tracking);
+  const Probe probe = make_probe(odometry_->local_map(), scan, tracking);
   std::optional<Registration> placed;
   if (confirmed_in_run_) placed = follow(probe, *world_from_odom_ * tracking.odom_from_sensor);
   if (!placed && (misses_ < kSearchEvery || misses_ % kSearchEvery == 0)) {

@@ -29,11 +29,13 @@ PlaceView view_of(const LocalMap& local, const Tracking& tracking) {
   return {local.field(), local.odom_from_field().inverse() * tracking.odom_from_sensor};
 }
 
-Probe make_probe(const PreparedScan& scan, const Tracking& tracking) {
-  if (tracking.first) return {scan.tracking, scan.mapping};
+Probe make_probe(const LocalMap& local, const PreparedScan& scan, const Tracking& tracking) {
   const SweepMotion& motion = tracking.registration.pose.motion;
-  return {{scan.frame, scan.stamp, deskewed(scan.tracking, motion), {}},
-          {scan.frame, scan.stamp, deskewed(scan.mapping, motion), {}}};
+  const SweepPose pose{local.odom_from_field().inverse() * tracking.odom_from_sensor, motion};
+  const auto ready = [&](const Scan& raw) {
+    return tracking.first ? raw : Scan{raw.frame, raw.stamp, deskewed(raw, motion), {}};
+  };
+  return {ready(scan.tracking), ready(scan.mapping), agreement(local.field(), scan.tracking, pose).facing};
 }
 
 std::optional<Match> find_loop(const Atlas& atlas, const LocalMap& local, const PreparedScan& scan,
@@ -42,7 +44,7 @@ std::optional<Match> find_loop(const Atlas& atlas, const LocalMap& local, const 
   std::vector<Neighbour> neighbours = possible_revisits(atlas.graph(), map.voxel_size);
   if (neighbours.empty()) return std::nullopt;
   const auto check = [&](const Candidate& candidate) {
-    return verify(atlas.old_place(candidate.keyframe, local), make_probe(scan, tracking), candidate);
+    return verify(atlas.old_place(candidate.keyframe, local), make_probe(local, scan, tracking), candidate);
   };
 
   // Where several passes lie near, keyframes take turns among them, so that each costs one registration.
@@ -70,7 +72,7 @@ std::optional<Match> find_other_piece(const Atlas& atlas, const LocalMap& local,
     if (!connected[id]) others.push_back(id);
   }
   if (others.empty()) return std::nullopt;
-  return find_anywhere(map, others, view_of(local, tracking), make_probe(scan, tracking));
+  return find_anywhere(map, others, view_of(local, tracking), make_probe(local, scan, tracking));
 }
 
 }  // namespace cairn

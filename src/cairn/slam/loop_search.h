@@ -9,8 +9,8 @@ namespace cairn {
 /// The local map as seen from the scan's pose.
 PlaceView view_of(const LocalMap& local, const Tracking& tracking);
 
-/// The scan as verification wants it.
-Probe make_probe(const PreparedScan& scan, const Tracking& tracking);
+/// The scan as verification wants it. It must be in the local map already.
+Probe make_probe(const LocalMap& local, const PreparedScan& scan, const Tracking& tracking);
 
 /// Looks for an earlier keyframe that the newest one revisits, and verifies it. The scan is the newest
 /// keyframe's.

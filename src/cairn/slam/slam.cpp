@@ -71,8 +71,8 @@ void Slam::refine(const PreparedScan& scan, const Tracking& tracking) {
 void Slam::close_loops(const PreparedScan& scan, const Tracking& tracking) {
   const Atlas& atlas = session_.atlas;
   if (initial_pose_ && run_ == 1 && atlas.loaded() > 0) {
-    const std::optional<Match> match =
-        find_near(atlas.map(), *initial_pose_ * tracking.odom_from_sensor, make_probe(scan, tracking));
+    const std::optional<Match> match = find_near(atlas.map(), *initial_pose_ * tracking.odom_from_sensor,
+                                                 make_probe(odometry_->local_map(), scan, tracking));
     if (!match) return;
     initial_pose_.reset();
     return add_loop(match);
