@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cstdio>
 
 #include "cairn/core/random.h"
 
@@ -116,7 +117,7 @@ TEST(PoseGraph, OneWrongLoopInFiveRaisesTheErrorByUnderATenth) {
     clean += error_with(false, seed);
     spoilt += error_with(true, seed);
   }
-  RecordProperty("ate_ratio", std::to_string(spoilt / clean));
+  std::printf("the error grows %.3f times\n", spoilt / clean);
   EXPECT_LT(spoilt, 1.1 * clean);
 }
 

@@ -2,7 +2,10 @@
 
 #include <gmock/gmock.h>
 
+#include <cstdio>
+
 #include "cairn/eval/evaluate.h"
+#include "cairn/map/thinning.h"
 #include "cairn/slam/localizer.h"
 #include "light_scenario.h"
 
@@ -82,6 +85,44 @@ TEST(Slam, ClosesNearlyEveryRevisitForwardAndReversed) {
   EXPECT_LT(longest_loop(outcome.log, town), 16);
   EXPECT_LT(evaluate(outcome.log.trajectory(), truth, false).ate_rmse_m, 0.1);
   EXPECT_TRUE(outcome.log.frames.front().world_from_sensor.isApprox(Pose::Identity()));
+}
+
+// The whole pipeline, with its own poses, motion distortion and moving objects.
+TEST(Slam, TheFieldLiesWithinAQuarterOfAVoxelOfTheTruth) {
+  for (const auto& [scene, metres] : {std::pair{"town", 100.0}, {"rooms", 20.0}}) {
+    sim::Scenario scenario = light_scenario(scene, metres);
+    const sim::Simulation simulation(scenario);
+    Slam slam({});
+    Preprocessor preprocess({});
+    for (std::size_t i = 0; i < simulation.size(); ++i) slam.add(preprocess(simulation.scan(i)));
+    const NeuralMap map = conclude(std::move(slam).finish()).map;
+    const NeuralField field = submap(map, map.main_piece());
+    const Pose field_from_scene =
+        (simulation.truth()[0].world_from_sensor * map.keyframes[0].world_from_sensor).inverse();
+
+    scenario.lidar->noise_m = 0;
+    scenario.moving_objects = scenario.motion_distortion = false;
+    const sim::Simulation exact(scenario);
+    double sum = 0;
+    double known = 0;
+    double all = 0;
+    for (std::size_t i = 5; i < exact.size(); i += 10) {
+      const Eigen::Isometry3f pose =
+          (field_from_scene * exact.world_from_sensor(exact.stamp(i))).cast<float>();
+      Points truth = thinned(exact.scan(i), map.voxel_size).points;
+      for (Eigen::Vector3f& point : truth) point = pose * point;
+      std::vector<FieldValue> values(truth.size());
+      field.evaluate(truth, values);
+      all += static_cast<double>(values.size());
+      for (const FieldValue& value : values) {
+        known += value.known() ? 1 : 0;
+        sum += value.known() ? std::abs(value.distance) / map.voxel_size : 0;
+      }
+    }
+    std::printf("%s: %.3f voxels off, on %.3f of the surface\n", scene, sum / known, known / all);
+    EXPECT_LT(sum / known, 0.25);
+    EXPECT_GT(known / all, 0.9);
+  }
 }
 
 TEST(Slam, IdenticalBlocksCauseNoFalseLoop) {

@@ -17,9 +17,8 @@ constexpr double kLeastConsistency = 0.7;  // After the conflict is taken off.
 
 constexpr double kLeastWeakestShare = 0.004;
 constexpr double kLeastScore = 0.13;
-constexpr double kLeastExplained = 0.35;
+constexpr double kLeastExplained = 0.33;
 constexpr double kConclusiveScore = 0.19;
-constexpr double kConclusiveExplained = 0.4;  // After twice the conflict is taken off.
 
 // The least share, over all directions, of the probe's surfaces facing that way that the old map has too. Any
 // bare hall fits another; what tells them apart is the few surfaces that face along it.
@@ -89,7 +88,7 @@ std::optional<Match> verify(const NeuralField& field, const Probe& probe, const 
   const double slack = field.voxel_size() / 20;
   const Twist floor{slack, slack, slack, 0.1 * kDegree, 0.1 * kDegree, 0.1 * kDegree};
   Match match{candidate, registration.covariance(), agreement,
-              agreement.score >= kConclusiveScore && explained - 2 * conflict >= kConclusiveExplained};
+              agreement.score >= kConclusiveScore && explained - 3 * conflict >= kLeastExplained};
   match.covariance.diagonal() += floor.cwiseAbs2();
   match.place.keyframe_from_sensor = registration.pose.field_from_sensor;
   return match;
