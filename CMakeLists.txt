@@ -13,9 +13,7 @@ add_compile_options(-Wall -Wextra -Wshadow -fno-math-errno)
 include(cmake/modules.cmake)
 
 foreach(module core eval io sim map export graph lidar loops slam report run)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/cairn/${module}/CMakeLists.txt)
-    add_subdirectory(src/cairn/${module})
-  endif()
+  add_subdirectory(src/cairn/${module})
 endforeach()
 add_subdirectory(apps)
 

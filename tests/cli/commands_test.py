@@ -168,7 +168,9 @@ class Commands(unittest.TestCase):
         process = self.start_until_checkpoint()
         process.kill()
         process.wait()
-        self.succeed("export", self.out / "checkpoint" / "map.cairn", "-o", self.work / "mesh.ply")
+        saved = self.out / "checkpoint" / "map.cairn"
+        self.refuse(["run", self.town, "--map", saved, "-o", self.out], saved, "another output")
+        self.succeed("run", self.town, "--map", saved, "-o", self.work / "resumed")
 
     def test_the_options_page_lists_every_flag(self):
         page = (Path(__file__).parents[2] / "docs" / "commands.md").read_text()

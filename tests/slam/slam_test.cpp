@@ -195,6 +195,23 @@ TEST_F(SavedMap, AnotherRecordingExtendsItInItsFrame) {
   EXPECT_GT(outcome.map.point_count(), map_.point_count());
 }
 
+TEST_F(SavedMap, AWrongInitialPoseOnlyDelaysTheJoin) {
+  const Outcome outcome = map_of(town_, {101, 190, 2}, {.initial_pose = "0,0,0,90"}, map_);
+  EXPECT_EQ(outcome.log.tracked(), 45);
+  EXPECT_LT(worst_error(outcome.log, town_), 0.5);
+}
+
+TEST_F(SavedMap, ACarryBetweenTwoScansSmearsNeitherPose) {
+  Localizer localizer({}, map_);
+  feed(localizer, town_, {150, 160});
+  Scan carried = town_.scan(30);
+  carried.stamp = town_.stamp(160);
+  ASSERT_EQ(localizer.add(Preprocessor({.voxel_size = 0.5})(carried)).lost, "");
+  RunLog log = std::move(localizer).finish().log;
+  log.frames.back().stamp = town_.stamp(30);
+  EXPECT_LT(worst_error(log, town_), 0.3);
+}
+
 TEST_F(SavedMap, ASecondLapAddsLittle) {
   EXPECT_LT(map_of(town_, {1, 200, 2}, {}, map_).map.point_count(), 1.25 * map_.point_count());
 }

@@ -14,7 +14,6 @@ constexpr float kLeastSimilarity = 0.35F;
 // ones that reach a consistency of 0.7 have a conflict above 0.1.
 constexpr double kLeastOverlap = 0.45;
 constexpr double kLeastConsistency = 0.7;  // After the conflict is taken off.
-
 constexpr double kLeastWeakestShare = 0.004;
 constexpr double kLeastScore = 0.13;
 constexpr double kLeastExplained = 0.33;

@@ -22,6 +22,12 @@ Options options_for(const Job& job, const NeuralMap& map) {
       throw InputError("--initial-pose is a pose in a saved map; give one with --map");
     return options;
   }
+  if (std::error_code absent; std::filesystem::equivalent(std::filesystem::absolute(job.map).parent_path(),
+                                                          job.output / kCheckpoint, absent)) {
+    throw InputError(
+        "{}: this run would replace that checkpoint and its trajectory; choose another output folder",
+        job.map.string());
+  }
   if (map.point_count() == 0)
     throw InputError("{}: the map is empty; make one with 'cairn run'", job.map.string());
   if (options.voxel_size > 0 && static_cast<float>(options.voxel_size) != map.voxel_size) {

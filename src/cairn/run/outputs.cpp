@@ -13,8 +13,6 @@
 namespace cairn {
 namespace {
 
-constexpr const char* kCheckpoint = "checkpoint";
-
 std::string piece_name(std::size_t index) { return fmt::format("trajectory.piece-{}.tum", index + 1); }
 
 double peak_memory_mb() {

@@ -11,6 +11,8 @@
 
 namespace cairn {
 
+constexpr const char* kCheckpoint = "checkpoint";  ///< A folder in the output folder.
+
 /// The files in a job's output folder.
 class Outputs {
  public:

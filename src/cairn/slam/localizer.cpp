@@ -35,6 +35,7 @@ const FrameLog& Localizer::add(const PreparedScan& scan) {
   if (placed) {
     const Pose pose = map_.keyframes[field_keyframe_].world_from_sensor * placed->pose.field_from_sensor;
     frame.sweep = {pose, tracking.first ? placed->pose.motion : tracking.registration.pose.motion};
+    frame.run = run_;
     note_registration(*placed, frame);
     world_from_odom_ = pose * tracking.odom_from_sensor.inverse();
     last_confirmed_ = pose;
@@ -58,6 +59,7 @@ Tracking Localizer::advance(const PreparedScan& scan) {
     tracking = odometry_->track(scan);
     world_from_odom_ = last_confirmed_;
     confirmed_in_run_ = false;
+    ++run_;
   }
   odometry_->map(scan, tracking);
   return tracking;

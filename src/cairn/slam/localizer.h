@@ -33,6 +33,7 @@ class Localizer {
   std::optional<Pose> world_from_odom_;  ///< From the last confirmed scan, or the user.
   std::optional<Pose> last_confirmed_;
   bool confirmed_in_run_ = false;
+  int run_ = 0;
   int misses_ = 0;
   std::optional<NeuralField> field_;  ///< The map around `field_keyframe_`, in its frame.
   KeyframeId field_keyframe_ = 0;

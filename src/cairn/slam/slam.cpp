@@ -10,6 +10,9 @@ namespace {
 // After this many lost scans in a row the sensor is taken to be somewhere else.
 constexpr int kPatience = 5;
 
+// For how long the user's initial pose rules out a search of the whole map.
+constexpr std::size_t kHintedKeyframes = 10;
+
 }  // namespace
 
 Slam::Slam(const Options& options, NeuralMap map)
@@ -69,22 +72,19 @@ void Slam::refine(const PreparedScan& scan, const Tracking& tracking) {
 }
 
 void Slam::close_loops(const PreparedScan& scan, const Tracking& tracking) {
-  const Atlas& atlas = session_.atlas;
-  if (initial_pose_ && run_ == 1 && atlas.loaded() > 0) {
-    const std::optional<Match> match = find_near(atlas.map(), *initial_pose_ * tracking.odom_from_sensor,
-                                                 make_probe(odometry_->local_map(), scan, tracking));
-    if (!match) return;
+  Atlas& atlas = session_.atlas;
+  const LocalMap& local = odometry_->local_map();
+  if (run_ > 1 || atlas.loaded() == 0 || atlas.newest() >= atlas.loaded() + kHintedKeyframes)
     initial_pose_.reset();
-    return add_loop(match);
-  }
-  std::optional<Match> match = find_other_piece(atlas, odometry_->local_map(), scan, tracking);
-  if (!match && options_.loops) match = find_loop(atlas, odometry_->local_map(), scan, tracking);
-  add_loop(match);
-}
 
-void Slam::add_loop(const std::optional<Match>& match) {
-  if (match && session_.atlas.add_loop(*match)) {
-    session_.loops.push_back({session_.atlas.graph().edges().size() - 1, std::string(match->place.detector)});
+  std::optional<Match> match = initial_pose_
+                                   ? find_near(atlas.map(), *initial_pose_ * tracking.odom_from_sensor,
+                                               make_probe(local, scan, tracking))
+                                   : find_other_piece(atlas, local, scan, tracking);
+  if (match) initial_pose_.reset();
+  if (!match && options_.loops) match = find_loop(atlas, local, scan, tracking);
+  if (match && atlas.add_loop(*match)) {
+    session_.loops.push_back({atlas.graph().edges().size() - 1, std::string(match->place.detector)});
   }
 }
 

@@ -26,7 +26,6 @@ class Slam {
   Tracking track(const PreparedScan& scan);
   void refine(const PreparedScan& scan, const Tracking& tracking);
   void close_loops(const PreparedScan& scan, const Tracking& tracking);
-  void add_loop(const std::optional<Match>& match);
 
   Options options_;
   std::optional<Pose> initial_pose_;
