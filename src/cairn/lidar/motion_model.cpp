@@ -27,6 +27,8 @@ void MotionModel::update(Stamp stamp, const Pose& odom_from_sensor) {
 
 std::vector<Twist> MotionModel::guesses(Stamp stamp) const {
   const double ratio = elapsed(stamp) / step_seconds_;
+  // No speed lasts through a gap this long: the clock jumped, or the sensor stood still.
+  if (ratio > 200) return {step_, Twist::Zero()};
   std::vector<Twist> guesses{step_ * ratio, step_};
   if (repeat_error_ < timed_error_ || ratio > 50) std::swap(guesses[0], guesses[1]);
   if (ratio > 0.7 && ratio < 1.4) return {guesses[0]};
