@@ -9,10 +9,14 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_compile_options(-Wall -Wextra -Wshadow -fno-math-errno)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  add_compile_options(-mpopcnt)  # For Hamming distances; processors have had it since 2008.
+endif()
 
 include(cmake/modules.cmake)
+include(cmake/opencv.cmake)
 
-foreach(module core eval io sim map export graph lidar loops slam report run)
+foreach(module core eval io sim map export graph features lidar loops slam report run)
   add_subdirectory(src/cairn/${module})
 endforeach()
 add_subdirectory(apps)

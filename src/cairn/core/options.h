@@ -19,6 +19,10 @@ struct Options {
   bool bundle_adjustment = false;
   std::string initial_pose{};
   double checkpoint_seconds = 45;
+  std::string calib{};
+  double depth_scale = 0;  ///< Units a metre.
+  bool dense = true;
+  std::string features = "orb";
 };
 
 }  // namespace cairn

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cairn/core/pose_edge.h"
+#include "cairn/core/sparse_map.h"
 #include "cairn/map/neural_field.h"
 #include "cairn/map/packed_point.h"
 
@@ -27,6 +28,7 @@ struct NeuralMap {
   Decoder decoder = shipped_decoder();
   std::vector<Keyframe> keyframes;
   std::vector<PoseEdge> edges;  ///< Between keyframes, by index.
+  SparseMap sparse;
 
   [[nodiscard]] std::size_t point_count() const;
 

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "cairn/features/extractor.h"
+
+namespace cairn {
+
+/// Up to `count` of the keypoints: the strongest of each cell of a grid, then the second of each, and so on.
+std::vector<Keypoint> spread(std::vector<Keypoint> keypoints, int width, int height, int count);
+
+}  // namespace cairn
