@@ -64,11 +64,13 @@ void extract_level(const cv::Mat& level, float scale, int count, Features& featu
 }  // namespace
 
 Features OrbExtractor::extract(const GreyImage& image, int count) const {
-  std::vector<cv::Mat> levels;
-  for (cv::Mat level = as_mat(image);
-       levels.size() < kLevels && std::min(level.cols, level.rows) > 3 * kMargin;) {
-    levels.push_back(level);
-    if (levels.size() < kLevels) cv::resize(levels.back(), level = {}, {}, 1 / kLevelStep, 1 / kLevelStep);
+  std::vector<cv::Mat> levels{as_mat(image)};
+  const auto side = [&] { return std::min(levels.back().cols, levels.back().rows); };
+  if (side() <= 2 * kMargin) return {};
+  while (levels.size() < kLevels && side() > 4 * kMargin) {
+    cv::Mat smaller;
+    cv::resize(levels.back(), smaller, {}, 1 / kLevelStep, 1 / kLevelStep);
+    levels.push_back(smaller);
   }
 
   // Each level's share follows its width. What a coarse level cannot fill goes to the finer ones.
