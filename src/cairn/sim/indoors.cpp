@@ -26,6 +26,7 @@ void add_wall(Mesh& mesh, const Eigen::Vector2d& start, const Eigen::Vector2d& e
     const Eigen::Vector2d across = kHalfWall * along.reverse().cwiseAbs();
     add_slab(mesh, {from.cwiseMin(to) - across, from.cwiseMax(to) + across}, bottom, kCeiling);
   };
+  mesh.begin(Material::kPlaster);
   add_part(start, door - kHalfDoor * along, 0);
   add_part(door - kHalfDoor * along, door + kHalfDoor * along, kDoorHeight);
   add_part(door + kHalfDoor * along, end, 0);
@@ -126,6 +127,7 @@ World make_rooms(std::uint64_t seed, double length) {
   const std::vector<Room> south = add_row(world.mesh, hall_length, south_depth, -1, random);
   const Polyline lap = plan_lap(rooms, south);
   rooms.insert(rooms.end(), south.begin(), south.end());
+  world.mesh.begin(Material::kPlaster);
   add_slab(world.mesh, rooms.front().area.merged(rooms.back().area), 0, kCeiling);
 
   const Path one_lap = repeat(lap, 1);
@@ -139,6 +141,29 @@ World make_rooms(std::uint64_t seed, double length) {
     furnish(world.mesh, room.area, {&one_lap, &pacing}, random);
     add_people(world, pacing, 1, random);
   }
+  return world;
+}
+
+World make_gallery(std::uint64_t seed, double length) {
+  const Oval oval{.half_size = {4, 3.4}, .height = 1.4, .lap_s = 20};
+  World world;
+  world.sensor = glide(oval, length, seed);
+  const auto grown = [&](double margin) {
+    const Eigen::Vector2d corner = oval.half_size.array() + margin;
+    return Area(-corner, corner);
+  };
+  const Area room = grown(2);
+  add_slab(world.mesh, room, 0, kCeiling);
+  world.mesh.begin(Material::kPlaster);
+  add_slab(world.mesh, grown(-1.9), 0, kCeiling);
+
+  Polyline lap;
+  for (int i = 0; i <= 40; ++i) {
+    lap.emplace_back(world.sensor.world_from_body(oval.lap_s * i / 40).translation().head<2>());
+  }
+  const Path walkway(lap, 0.5);
+  Random random(seed, 1);
+  furnish(world.mesh, room, {&walkway}, random);
   return world;
 }
 

@@ -74,16 +74,16 @@ struct Spring {
   }
 };
 
+Pose pose_of(const State& state) {
+  return upright(state.head<2>(), state[2], state[5]) *
+         Eigen::AngleAxisd(state[4], Eigen::Vector3d::UnitY()) *
+         Eigen::AngleAxisd(state[3], Eigen::Vector3d::UnitX());
+}
+
 Motion through(std::vector<State> states) {
   Spline<State> spline{std::move(states), kTick};
   const double duration = spline.span();
-  return {[spline = std::move(spline)](double seconds) -> Pose {
-            const State state = spline(seconds);
-            return upright(state.head<2>(), state[2], state[5]) *
-                   Eigen::AngleAxisd(state[4], Eigen::Vector3d::UnitY()) *
-                   Eigen::AngleAxisd(state[3], Eigen::Vector3d::UnitX());
-          },
-          duration};
+  return {[spline = std::move(spline)](double seconds) { return pose_of(spline(seconds)); }, duration};
 }
 
 /// The ground's rise per metre towards `heading`, between wheels 2 m apart.
@@ -151,6 +151,43 @@ Motion walk(const Path& path, double length, std::uint64_t seed) {
                       yaw.follow(now.heading + glance.z()) + 2 * kDegree * sway});
   }
   return through(std::move(states));
+}
+
+Motion glide(const Oval& oval, double length, std::uint64_t seed) {
+  constexpr double kSquareness = 0.03;  // The third harmonic, which flattens the sides of an ellipse.
+  Random random(seed, 2);
+  State phases;
+  for (double& phase : phases) phase = kTurn * random.uniform();
+  const double sway = 0.03 * oval.half_size.minCoeff();
+  const State amplitudes{sway, sway, 0.06, 1.5 * kDegree, 2 * kDegree, 2 * kDegree};
+  const State cycles_per_lap{1.6, 2.3, 4.7, 5.3, 3.6, 2.7};
+
+  Motion motion{[=](double seconds) {
+                  const double angle = kTurn * (seconds / oval.lap_s - 0.25);
+                  const double a = oval.half_size.x();
+                  const double b = oval.half_size.y();
+                  const double heading =
+                      std::atan2(b * (std::cos(angle) + 3 * kSquareness * std::cos(3 * angle)),
+                                 a * (3 * kSquareness * std::sin(3 * angle) - std::sin(angle)));
+                  const State steady{a * (std::cos(angle) - kSquareness * std::cos(3 * angle)),
+                                     b * (std::sin(angle) + kSquareness * std::sin(3 * angle)),
+                                     oval.height,
+                                     0,
+                                     0,
+                                     heading};
+                  const State waves = (cycles_per_lap * angle + phases).array().sin();
+                  return pose_of(steady + amplitudes.cwiseProduct(waves));
+                },
+                length == 0 ? oval.lap_s / 0.85 : 0};
+  const auto position = [&] {
+    return Eigen::Vector3d(motion.world_from_body(motion.duration).translation());
+  };
+  while (length > 0) {
+    const Eigen::Vector3d before = position();
+    motion.duration += kTick;
+    length -= (position() - before).norm();
+  }
+  return motion;
 }
 
 Motion circle(Path lap, double start, double speed, Ground ground) {

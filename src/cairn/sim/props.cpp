@@ -33,6 +33,7 @@ void add_car(Mesh& mesh, const Pose& place, double scale) {
                                                        {2.1, 0.75, 0.8},
                                                        {2.1, 0.3, 0.8},
                                                        {-2.1, 0.3, 0.85}}};
+  mesh.begin(Material::kPaint);
   // The outer rows gather to a point on each door.
   mesh.add_sheet(4, static_cast<int>(outline.size()), [&](int row, int column) {
     const Eigen::Vector3d edge = row == 0 || row == 3 ? Eigen::Vector3d(0, 0.7, 0.9) : outline[column];
@@ -47,15 +48,28 @@ void add_car(Mesh& mesh, const Pose& place, double scale) {
 }
 
 void add_person(Mesh& mesh, const Pose& place) {
+  mesh.begin(Material::kPaint);
   mesh.add_cylinder(place * upright({0.08, 0.1}), 0.08, 0.9);
   mesh.add_cylinder(place * upright({-0.08, -0.1}), 0.08, 0.9);
   mesh.add_ellipsoid(place, {0, 0, 1.15}, {0.16, 0.27, 0.42});
   mesh.add_ellipsoid(place, {0, 0, 1.65}, {0.1, 0.09, 0.12});
 }
 
+Mesh body_mesh(Body body) {
+  Mesh mesh;
+  if (body == Body::kCar) {
+    add_car(mesh, Pose::Identity());
+  } else {
+    add_person(mesh, Pose::Identity());
+  }
+  return mesh;
+}
+
 void add_tree(Mesh& mesh, const Pose& place, Random& random) {
   const double trunk = random.uniform(2.8, 4);
+  mesh.begin(Material::kWood);
   add_post(mesh, place, random.uniform(0.12, 0.3), trunk + 1);
+  mesh.begin(Material::kFoliage);
   for (int clump = 0; clump < 3; ++clump) {
     const Eigen::Vector3d radii{random.uniform(0.9, 2), random.uniform(0.9, 2), random.uniform(0.9, 1.8)};
     mesh.add_ellipsoid(place, {random.uniform(-1, 1), random.uniform(-1, 1), trunk + radii.z() + 0.5 * clump},
@@ -64,6 +78,7 @@ void add_tree(Mesh& mesh, const Pose& place, Random& random) {
 }
 
 void add_pole(Mesh& mesh, const Pose& place, Random& random) {
+  mesh.begin(Material::kPaint);
   if (random.uniform() < 0.5) {
     add_post(mesh, place, 0.1, 7);
     mesh.add_box(place, {-0.12, -2, 7}, {0.12, 0.1, 7.15});
@@ -77,6 +92,7 @@ void add_building(Mesh& mesh, const Pose& place, double width, double depth, Ran
   constexpr double kStorey = 3.1;
   const int storeys = 1 + static_cast<int>(random.bits() % 5);
   const double height = storeys * kStorey + random.uniform(0.3, 1.2);
+  mesh.begin(Material::kPlaster);
   mesh.add_box(place, {0, 0, -kFooting}, {width, depth, height});
   if (storeys <= 2) add_gable(mesh, place, {width, depth, height}, random.uniform(1.5, 3));
 
@@ -101,7 +117,9 @@ void add_furniture(Mesh& mesh, const Pose& place, const Eigen::Vector2d& half_si
                    Random& random) {
   const double x = half_size.x();
   const double y = half_size.y();
-  switch (random.bits() % 5) {
+  const std::uint64_t kind = random.bits() % 5;
+  mesh.begin(kind < 2 ? Material::kWood : Material::kPaint);
+  switch (kind) {
     case 0:  // Table.
       mesh.add_box(place, {-x, -y, 0.71}, {x, y, 0.75});
       for (const double leg_x : {0.05 - x, x - 0.05}) {

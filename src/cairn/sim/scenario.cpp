@@ -16,10 +16,12 @@ struct Scene {
 
 constexpr Lidar kRoofLidar;
 constexpr Lidar kHandheldLidar{.beams = 32, .lowest_deg = -45, .highest_deg = 45, .max_range_m = 50};
-constexpr std::array<Scene, 4> kScenes{{{"town", make_town, kRoofLidar},
+constexpr std::array<Scene, 6> kScenes{{{"town", make_town, kRoofLidar},
                                         {"blocks", make_blocks, kRoofLidar},
                                         {"rooms", make_rooms, kHandheldLidar},
-                                        {"corridor", make_corridor, kHandheldLidar}}};
+                                        {"corridor", make_corridor, kHandheldLidar},
+                                        {"gallery", make_gallery, kHandheldLidar},
+                                        {"square", make_square, kRoofLidar}}};
 
 const Scene& find_scene(const std::string& name) {
   for (const Scene& scene : kScenes) {

@@ -30,16 +30,6 @@ Lidar checked_lidar(const Scenario& scenario) {
   return lidar;
 }
 
-Surface body_surface(Body body) {
-  Mesh mesh;
-  if (body == Body::kCar) {
-    add_car(mesh, Pose::Identity());
-  } else {
-    add_person(mesh, Pose::Identity());
-  }
-  return Surface(mesh);
-}
-
 Points beam_directions(const Lidar& lidar) {
   Points directions;
   for (int column = 0; column < lidar.columns; ++column) {
@@ -63,12 +53,10 @@ Simulation::Simulation(World world, const Scenario& scenario)
       lidar_(checked_lidar(scenario)),
       world_(std::move(world)),
       surface_(world_.mesh),
-      bodies_{body_surface(Body::kCar), body_surface(Body::kPerson)},
+      bodies_{Surface(body_mesh(Body::kCar)), Surface(body_mesh(Body::kPerson))},
       directions_(beam_directions(lidar_)) {}
 
-std::size_t Simulation::size() const {
-  return 1 + static_cast<std::size_t>(world_.sensor.duration * lidar_.rate_hz);
-}
+std::size_t Simulation::size() const { return world_.sensor.samples(lidar_.rate_hz); }
 
 Stamp Simulation::stamp(std::size_t frame) const {
   return from_seconds(static_cast<double>(frame) / lidar_.rate_hz);

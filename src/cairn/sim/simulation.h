@@ -39,6 +39,7 @@ class Simulation {
 
   Pose world_from_sensor(Stamp stamp) const;
   Trajectory truth() const;  ///< At each scan's stamp.
+  const Motion& motion() const { return world_.sensor; }
 
   /// Everything that stands still, including faces that no ray can reach.
   const Mesh& mesh() const { return world_.mesh; }

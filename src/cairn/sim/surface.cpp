@@ -103,7 +103,7 @@ Surface::Surface(const Mesh& mesh) : scene_(rtcNewScene(shared_device()), rtcRel
 }
 
 void Surface::cast(const Pose& mesh_from_sensor, std::span<const Eigen::Vector3f> directions,
-                   std::span<float> ranges) const {
+                   std::span<float> ranges, std::span<std::uint32_t> triangles) const {
   const Eigen::Matrix3f rotation = mesh_from_sensor.linear().cast<float>();
   const Eigen::Vector3f origin = mesh_from_sensor.translation().cast<float>();
   for (std::size_t first = 0; first < directions.size(); first += kPacket) {
@@ -125,6 +125,11 @@ void Surface::cast(const Pose& mesh_from_sensor, std::span<const Eigen::Vector3f
     }
     intersect(valid.data(), scene_.get(), packet);
     std::copy_n(packet.ray.tfar, count, &ranges[first]);
+    if (triangles.empty()) continue;
+    for (std::size_t lane = 0; lane < count; ++lane) {
+      if (packet.hit.geomID[lane] != RTC_INVALID_GEOMETRY_ID)
+        triangles[first + lane] = packet.hit.primID[lane];
+    }
   }
 }
 

@@ -26,6 +26,7 @@ void add_ground(Mesh& mesh, const StreetGrid& grid, const Eigen::AlignedBox2d& b
     const double share = std::clamp((i - 2.0) / (kLines - 5), 0.0, 1.0);
     return std::lerp(block.min()[axis] + kKerb, block.max()[axis] - kKerb, share);
   };
+  mesh.begin(Material::kGround);
   mesh.add_sheet(kLines, kLines, [&](int row, int column) {
     const Eigen::Vector2d place(line(0, column), line(1, row));
     const bool paved = std::min(row, column) >= 2 && std::max(row, column) < kLines - 2;
@@ -57,6 +58,7 @@ void add_buildings(Mesh& mesh, const Frontage& side, Random& random) {
     if (random.uniform() < 0.82) {
       add_building(mesh, side.at(x, front, turn), width, depth, random);
     } else {  // A garden behind a wall.
+      mesh.begin(Material::kPlaster);
       mesh.add_box(side.at(x, kBuildingLine), {0, 0, -0.5}, {width, 0.3, random.uniform(0.6, 1.6)});
       add_tree(mesh, side.at(x + width / 2, front + 2), random);
     }
@@ -152,6 +154,29 @@ World make_blocks(std::uint64_t seed, double length) {
   // A lap of three blocks, and its first street again.
   return make_drive(StreetGrid(seed, true), {{0, 0}, {3, 0}, {3, 1}, {0, 1}, {0, 0}, {1, 0}, {1, -1}}, seed,
                     length);
+}
+
+World make_square(std::uint64_t seed, double length) {
+  const Oval oval{.half_size = {19, 16}, .height = 1.7, .lap_s = 20};
+  const Eigen::Vector2d island = oval.half_size.array() - 8;
+  constexpr double kOverhang = 24;  // The outer rows run on past the corners, to close them.
+  const StreetGrid level(seed, true);
+  Random random(seed, 1);
+  World world;
+  world.sensor = glide(oval, length, seed);
+  world.mesh.begin(Material::kGround);
+  world.mesh.add_box(Pose::Identity(), {-150, -150, -1}, {150, 150, 0});
+  for (int i = 0; i < 4; ++i) {
+    const double yaw = 90 * kDegree * i;
+    const Eigen::Vector2d start(-oval.half_size[i % 2] - kOverhang, oval.half_size[1 - i % 2] - 1);
+    const Frontage side{level, Eigen::Rotation2Dd(yaw) * start, yaw, 8 - 2 * start.x()};
+    add_buildings(world.mesh, side, random);
+    add_street_furniture(world.mesh, side, random);
+    const Pose quarter =
+        upright({0, 0}, 0, i < 2 ? 0 : 180 * kDegree) * upright({-island.x() * (i % 2), -island.y()});
+    add_building(world.mesh, quarter, island.x(), island.y(), random);
+  }
+  return world;
 }
 
 }  // namespace cairn::sim

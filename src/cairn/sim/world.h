@@ -34,5 +34,7 @@ World make_town(std::uint64_t seed, double length);
 World make_blocks(std::uint64_t seed, double length);
 World make_rooms(std::uint64_t seed, double length);
 World make_corridor(std::uint64_t seed, double length);
+World make_gallery(std::uint64_t seed, double length);
+World make_square(std::uint64_t seed, double length);
 
 }  // namespace cairn::sim
