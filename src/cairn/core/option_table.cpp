@@ -24,11 +24,15 @@ void check_pose(std::string_view text) { parse_pose(text); }
 
 std::span<const OptionInfo> option_table() {
   static const std::vector<OptionInfo> kTable = {
-      {"mode", &Options::mode, Choices{"auto", "lidar"}, "Which sensor to track with"},
+      {"mode", &Options::mode, Choices{"auto", "lidar", "rgbd", "stereo", "mono"},
+       "Which sensor to track with"},
       {"frames", &Options::frames, check_slice, "Frames to use, as a Python slice FIRST:END[:STEP]"},
       {"threads", &Options::threads, Range{0, 1024}, "Worker threads; 0 uses every core"},
       {"elevation_offset", &Options::elevation_offset, Range{-10, 10},
        "Degrees added to each beam's elevation; KITTI's scanner needs 0.205"},
+      {"calib", &Options::calib, {}, "The cameras' calibration file; empty looks for one in the recording"},
+      {"depth_scale", &Options::depth_scale, Range{0, 1e6},
+       "Units a metre in depth images; 0 takes it from the calibration"},
       {"voxel_size", &Options::voxel_size, Range{0, 100},
        "Map resolution in metres; 0 derives it from the data"},
       {"min_range", &Options::min_range, Range{0, 10000},

@@ -113,4 +113,13 @@ CloudFiles find_cloud_files(const fs::path& input, Notes& notes) {
       input.string(), cloud_endings());
 }
 
+std::size_t count_cloud_files(const fs::path& input) {
+  if (!fs::is_directory(input)) return cloud_format(input) == nullptr ? 0 : 1;
+  Notes unused;
+  for (const Layout& layout : kLayouts) {
+    if (const std::size_t count = list_scans(input / layout.folder, unused).size()) return count;
+  }
+  return 0;
+}
+
 }  // namespace cairn

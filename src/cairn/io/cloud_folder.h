@@ -17,4 +17,7 @@ struct CloudFiles {
 /// Lists the scans of a cloud file or folder, at least one, without opening them.
 CloudFiles find_cloud_files(const std::filesystem::path& input, Notes& notes);
 
+/// How many scans `find_cloud_files` would list; 0 where it would find none.
+std::size_t count_cloud_files(const std::filesystem::path& input);
+
 }  // namespace cairn

@@ -27,19 +27,20 @@ std::string numeric_key(std::string_view stem) {
   return key;
 }
 
-std::string_view last_digits(std::string_view text) {
-  return text.substr(text.find_last_not_of(kDigits) + 1);
+std::vector<TimedFrame> in_numeric_order(std::span<const std::string> stems) {
+  std::vector<TimedFrame> frames;
+  std::vector<std::pair<std::string, std::string_view>> keys;
+  for (const std::string& stem : stems) {
+    frames.push_back({.file = frames.size()});
+    keys.emplace_back(numeric_key(stem), stem);
+  }
+  std::ranges::sort(frames,
+                    [&](const TimedFrame& a, const TimedFrame& b) { return keys[a.file] < keys[b.file]; });
+  return frames;
 }
 
-// The last number in a name, with its fraction: `12.5`, or `SECONDS_NANOSECONDS`.
-std::string last_number(std::string_view stem) {
-  stem = stem.substr(0, stem.find_last_of(kDigits) + 1);
-  const std::string_view tail = last_digits(stem);
-  stem.remove_suffix(tail.size());
-  const std::string_view head = last_digits(stem.substr(0, stem.size() - 1));
-  const bool split_stamp = head.size() == 10 && tail.size() == 9;
-  const bool fraction = !head.empty() && (stem.ends_with('.') || split_stamp);
-  return fraction ? fmt::format("{}.{}", head, tail) : std::string(tail);
+std::string_view last_digits(std::string_view text) {
+  return text.substr(text.find_last_not_of(kDigits) + 1);
 }
 
 // Stamps the frames, and sorts them by it, if their names are times rather than a count. Returns the unit.
@@ -140,18 +141,25 @@ void stamp_from_file(std::span<const std::string> stems, const std::filesystem::
 
 }  // namespace
 
+std::string last_number(std::string_view stem) {
+  stem = stem.substr(0, stem.find_last_of(kDigits) + 1);
+  const std::string_view tail = last_digits(stem);
+  stem.remove_suffix(tail.size());
+  const std::string_view head = last_digits(stem.substr(0, stem.size() - 1));
+  const bool split_stamp = head.size() == 10 && tail.size() == 9;
+  const bool fraction = !head.empty() && (stem.ends_with('.') || split_stamp);
+  return fraction ? fmt::format("{}.{}", head, tail) : std::string(tail);
+}
+
+bool names_are_times(std::span<const std::string> stems) {
+  std::vector<TimedFrame> frames = in_numeric_order(stems);
+  return stamp_from_names(stems, frames).has_value();
+}
+
 std::vector<TimedFrame> order_frames(std::span<const std::string> stems,
                                      const std::optional<std::filesystem::path>& times_file, Notes& notes) {
   constexpr Stamp kDefaultPeriod = std::chrono::milliseconds(100);
-  std::vector<TimedFrame> frames;
-  std::vector<std::pair<std::string, std::string_view>> keys;
-  for (const std::string& stem : stems) {
-    frames.push_back({.file = frames.size()});
-    keys.emplace_back(numeric_key(stem), stem);
-  }
-  std::ranges::sort(frames,
-                    [&](const TimedFrame& a, const TimedFrame& b) { return keys[a.file] < keys[b.file]; });
-
+  std::vector<TimedFrame> frames = in_numeric_order(stems);
   const std::optional<TimeUnit> name_unit = stamp_from_names(stems, frames);
   if (times_file) {
     stamp_from_file(stems, *times_file, frames, notes);

@@ -17,6 +17,12 @@ struct TimedFrame {
   Stamp stamp{};
 };
 
+/// The last number in a name, with its fraction: `12.5`, or `SECONDS_NANOSECONDS`.
+std::string last_number(std::string_view stem);
+
+/// Whether the numbers in the names are timestamps rather than a count.
+bool names_are_times(std::span<const std::string> stems);
+
 /// Puts files, named by `stems` without their endings, in numeric order. Their stamps come from `times_file`,
 /// else from names that are timestamps, else are 0.1 s apart.
 std::vector<TimedFrame> order_frames(std::span<const std::string> stems,

@@ -1,9 +1,9 @@
 #include "cairn/io/recording.h"
 
 #include "cairn/core/error.h"
-#include "cairn/core/frame_slice.h"
 #include "cairn/io/cloud_file.h"
 #include "cairn/io/cloud_folder.h"
+#include "cairn/io/image_recording.h"
 #include "cairn/io/stamp_order.h"
 
 namespace cairn {
@@ -14,23 +14,16 @@ class FileRecording final : public Recording {
  public:
   FileRecording(const std::filesystem::path& input, const Options& options) {
     files_ = find_cloud_files(input, notes_);
-    const std::size_t count = files_.paths.size();
-    const std::vector<bool> stray = find_stray_stamps(files_.stamps, notes_);
-    frames_ = FrameSlice(options.frames).choose(count);
-    if (frames_.empty()) {
-      throw InputError("{}: frames {} chooses none of its {} frames, which count from 0", input.string(),
-                       options.frames, count);
-    }
-    dropped_ = std::erase_if(frames_, [&](std::size_t frame) { return stray[frame]; });
+    chosen_ = choose_frames(input, files_.stamps, options.frames, notes_);
   }
 
-  [[nodiscard]] std::size_t size() const override { return frames_.size() + dropped_; }
+  [[nodiscard]] std::size_t size() const override { return chosen_.frames.size() + chosen_.dropped; }
   [[nodiscard]] std::vector<std::string> notes() const override { return notes_.lines(); }
-  [[nodiscard]] std::size_t dropped() const override { return dropped_; }
+  [[nodiscard]] std::size_t dropped() const override { return chosen_.dropped; }
 
   std::optional<Scan> next() override {
-    if (position_ == frames_.size()) return std::nullopt;
-    const std::size_t frame = frames_[position_++];
+    if (position_ == chosen_.frames.size()) return std::nullopt;
+    const std::size_t frame = chosen_.frames[position_++];
     Scan scan = reader_.read(files_.paths[frame], files_.stamps[frame], notes_);
     scan.frame = frame;
     return scan;
@@ -40,20 +33,51 @@ class FileRecording final : public Recording {
   Notes notes_;
   CloudFiles files_;
   CloudFileReader reader_;
-  std::vector<std::size_t> frames_;
+  ChosenFrames chosen_;
   std::size_t position_ = 0;
-  std::size_t dropped_ = 0;
 };
 
-}  // namespace
-
-std::unique_ptr<Recording> open_recording(const std::filesystem::path& input, const Options& options) {
+template <typename Open>
+auto refusing_unreadable(const std::filesystem::path& input, const Open& open) {
   try {
-    return std::make_unique<FileRecording>(input, options);
+    return open();
   } catch (const std::filesystem::filesystem_error& error) {
     throw InputError("{}: cannot read it: {}", (error.path1().empty() ? input : error.path1()).string(),
                      error.code().message());
   }
+}
+
+AnyRecording open_any(const std::filesystem::path& input, const Options& options) {
+  if (options.mode == "lidar" || !std::filesystem::exists(input)) return open_recording(input, options);
+  Notes notes;
+  std::optional<ImageLayout> images = find_image_layout(input, notes);
+  // One cloud beside a series of images is a model of the scene, not a recording.
+  const std::size_t fewest_scans = images && images->first.paths.size() > 1 ? 2 : 1;
+  const std::size_t scans = count_cloud_files(input);
+  if (options.mode == "auto" && scans >= fewest_scans) return open_recording(input, options);
+  if (images) return open_image_recording(input, std::move(*images), options, std::move(notes));
+  if (scans > 0) {
+    throw InputError("{}: --mode {} needs images, but it has only clouds; leave --mode out", input.string(),
+                     options.mode);
+  }
+  throw InputError(
+      "{}: {}; give a folder of scans ({}) or images (.png, .jpg, .pgm, .ppm), a KITTI, TUM or EuRoC folder, "
+      "a "
+      "cloud file or a video",
+      input.string(),
+      std::filesystem::is_directory(input) ? "no cloud files or images in it"
+                                           : "not a known kind of recording",
+      cloud_endings());
+}
+
+}  // namespace
+
+std::unique_ptr<Recording> open_recording(const std::filesystem::path& input, const Options& options) {
+  return refusing_unreadable(input, [&] { return std::make_unique<FileRecording>(input, options); });
+}
+
+AnyRecording open_any_recording(const std::filesystem::path& input, const Options& options) {
+  return refusing_unreadable(input, [&] { return open_any(input, options); });
 }
 
 }  // namespace cairn

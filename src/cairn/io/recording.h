@@ -5,10 +5,12 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "cairn/core/options.h"
 #include "cairn/core/scan.h"
+#include "cairn/io/camera_recording.h"
 
 namespace cairn {
 
@@ -33,5 +35,11 @@ class Recording {
 
 /// Finds the layout and times of the file or folder `input`; see docs/inputs.md.
 std::unique_ptr<Recording> open_recording(const std::filesystem::path& input, const Options& options);
+
+using AnyRecording = std::variant<std::unique_ptr<Recording>, std::unique_ptr<CameraRecording>>;
+
+/// Opens the sensor that `Options::mode` names: if `auto`, LiDAR, RGB-D, stereo or one camera, whichever
+/// `input` has first. See docs/camera-inputs.md.
+AnyRecording open_any_recording(const std::filesystem::path& input, const Options& options);
 
 }  // namespace cairn

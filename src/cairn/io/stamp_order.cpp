@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <functional>
 
+#include "cairn/core/error.h"
+#include "cairn/core/frame_slice.h"
+
 namespace cairn {
 namespace {
 
@@ -48,6 +51,18 @@ std::vector<bool> find_stray_stamps(std::span<const Stamp> stamps, Notes& notes)
                           strays.size(), strays.front()));
   }
   return stray;
+}
+
+ChosenFrames choose_frames(const std::filesystem::path& input, std::span<const Stamp> stamps,
+                           const std::string& slice, Notes& notes) {
+  const std::vector<bool> stray = find_stray_stamps(stamps, notes);
+  ChosenFrames chosen{FrameSlice(slice).choose(stamps.size())};
+  if (chosen.frames.empty()) {
+    throw InputError("{}: frames {} chooses none of its {} frames, which count from 0", input.string(), slice,
+                     stamps.size());
+  }
+  chosen.dropped = std::erase_if(chosen.frames, [&](std::size_t frame) { return stray[frame]; });
+  return chosen;
 }
 
 }  // namespace cairn

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <filesystem>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "cairn/core/time.h"
@@ -10,5 +12,14 @@ namespace cairn {
 
 /// Marks the stamps that are repeated or out of order. A clock that jumps for good is only noted.
 std::vector<bool> find_stray_stamps(std::span<const Stamp> stamps, Notes& notes);
+
+struct ChosenFrames {
+  std::vector<std::size_t> frames;
+  std::size_t dropped = 0;  ///< Chosen too, but left out for their stamps.
+};
+
+/// The frames of `input` that the slice chooses. Refuses a slice that chooses none.
+ChosenFrames choose_frames(const std::filesystem::path& input, std::span<const Stamp> stamps,
+                           const std::string& slice, Notes& notes);
 
 }  // namespace cairn

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+
+#include "cairn/io/calibration.h"
+#include "cairn/io/calibration_entries.h"
+
+namespace cairn {
+
+/// The cameras in one file, if it is of a known dialect. `extrinsics` is the second file of an OpenCV stereo
+/// calibration, or the same file again.
+std::optional<Calibration> read_dialect(const CalibrationEntries& file, const CalibrationEntries& extrinsics);
+
+/// A transform of 3 or 4 rows.
+Pose read_pose(const CalibrationEntries& file, const std::string& key);
+
+}  // namespace cairn

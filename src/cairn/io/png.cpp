@@ -1,0 +1,77 @@
+#include "cairn/io/png.h"
+
+#include <spng.h>
+
+#include <cstdlib>
+#include <memory>
+
+#include "cairn/core/error.h"
+#include "cairn/io/file.h"
+#include "cairn/io/image_file.h"
+
+namespace cairn {
+namespace {
+
+using PngContext = std::unique_ptr<spng_ctx, decltype(&spng_ctx_free)>;
+
+void check_png(int error) {
+  if (error != 0) throw InputError("a damaged PNG image: {}", spng_strerror(error));
+}
+
+template <typename Pixel>
+std::string encode(const Image<Pixel>& image, std::uint8_t bits, std::uint8_t colour_type) {
+  check_image_size(image.width, image.height);
+  const PngContext context(spng_ctx_new(SPNG_CTX_ENCODER), spng_ctx_free);
+  spng_ihdr header{};
+  header.width = image.width;
+  header.height = image.height;
+  header.bit_depth = bits;
+  header.color_type = colour_type;
+  check_png(spng_set_ihdr(context.get(), &header));
+  check_png(spng_set_option(context.get(), SPNG_ENCODE_TO_BUFFER, 1));
+  // Camera images gain little from trying harder.
+  check_png(spng_set_option(context.get(), SPNG_IMG_COMPRESSION_LEVEL, 1));
+  check_png(spng_set_option(context.get(), SPNG_FILTER_CHOICE, SPNG_FILTER_CHOICE_UP));
+  check_png(spng_encode_image(context.get(), image.pixels.data(), image.pixels.size() * sizeof(Pixel),
+                              SPNG_FMT_PNG, SPNG_ENCODE_FINALIZE));
+  std::size_t size = 0;
+  int error = 0;
+  const std::unique_ptr<void, decltype(&std::free)> buffer(spng_get_png_buffer(context.get(), &size, &error),
+                                                           std::free);
+  check_png(error);
+  return {static_cast<const char*>(buffer.get()), size};
+}
+
+}  // namespace
+
+RawImage decode_png(std::string_view bytes) {
+  const PngContext context(spng_ctx_new(0), spng_ctx_free);
+  check_png(spng_set_chunk_limits(context.get(), 16 * kMebibyte, 64 * kMebibyte));
+  check_png(spng_set_png_buffer(context.get(), bytes.data(), bytes.size()));
+  spng_ihdr header{};
+  check_png(spng_get_ihdr(context.get(), &header));
+
+  const Sample sample = header.bit_depth == 16 ? Sample::kWord : Sample::kByte;
+  Channels channels = Channels::kRgb;
+  int format = SPNG_FMT_PNG;
+  if (header.color_type == SPNG_COLOR_TYPE_GRAYSCALE) {
+    channels = Channels::kGrey;
+    if (header.bit_depth < 8) format = SPNG_FMT_G8;
+  } else if (header.color_type == SPNG_COLOR_TYPE_INDEXED) {
+    format = SPNG_FMT_RGB8;
+  } else if (header.color_type != SPNG_COLOR_TYPE_TRUECOLOR) {
+    channels = Channels::kRgba;
+    format = sample == Sample::kWord ? SPNG_FMT_RGBA16 : SPNG_FMT_RGBA8;
+  }
+  RawImage image(header.width, header.height, channels, sample);
+  check_png(spng_decode_image(context.get(), image.bytes.data(), image.bytes.size(), format, 0));
+  return image;
+}
+
+std::string encode_png(const GreyImage& image) { return encode(image, 8, SPNG_COLOR_TYPE_GRAYSCALE); }
+std::string encode_png(const Image<std::uint16_t>& image) {
+  return encode(image, 16, SPNG_COLOR_TYPE_GRAYSCALE);
+}
+std::string encode_png(const ColourImage& image) { return encode(image, 8, SPNG_COLOR_TYPE_TRUECOLOR); }
+
+}  // namespace cairn
