@@ -11,5 +11,6 @@ void add_localize_command(CLI::App& app, int& status);
 void add_export_command(CLI::App& app, int& status);
 void add_eval_command(CLI::App& app, int& status);
 void add_simulate_command(CLI::App& app, int& status);
+void add_vocabulary_command(CLI::App& app, int& status);
 
 }  // namespace cairn::app

@@ -37,7 +37,7 @@ int run(int argc, char** argv) {
   app.require_subcommand(1);
   int status = 0;
   for (const auto add : {add_demo_command, add_run_command, add_localize_command, add_export_command,
-                         add_eval_command, add_simulate_command}) {
+                         add_eval_command, add_simulate_command, add_vocabulary_command}) {
     add(app, status);
   }
   try {

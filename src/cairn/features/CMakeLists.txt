@@ -1,1 +1,2 @@
-cairn_module(features PUBLIC cairn_core PRIVATE OpenCV::imgproc OpenCV::features2d)
+find_package(TBB REQUIRED)
+cairn_module(features PUBLIC cairn_core PRIVATE cairn_nn OpenCV::imgproc OpenCV::features2d TBB::tbb)
