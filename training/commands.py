@@ -1,0 +1,154 @@
+"""The command line of `python -m training`."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+
+from training.deblur.judges import FEATURE_MODEL, Features
+from training.deblur.task import DeblurTask
+from training.deblur.triples import GoPro
+from training.deepvo.network import SIZES
+from training.deepvo.recording import Recording, read_recording
+from training.deepvo.task import DeepVoTask
+from training.errors import InputError
+from training.gcn.network import CHANNELS
+from training.gcn.task import GcnTask
+from training.images import MAX_PHOTOS, read_photos, write_pack
+from training.loop import Schedule, Task, read_checkpoint, train
+from training.textures import Textures
+
+
+def _positive(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be 1 or more")
+    return int(text)
+
+
+def _add_training_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("-o", "--output", type=Path, required=True, help="folder for checkpoints; a run in it is resumed")
+    add("--images", type=Path, nargs="+", default=[], help="folders or packs of photographs")
+    add("--start-from", type=Path, help="weights to fine-tune")
+    add("--steps", type=_positive, default=20000)
+    add("--seconds", type=_positive, help="train for this long instead; such a run is not repeatable")
+    add("--rate", type=float, help="peak learning rate: 0.003, or 0.0005 with --start-from")
+    add("--batch", type=_positive, help="examples a step: 48 on a GPU, 4 on a CPU")
+    add("--pool", type=_positive, help="examples made at a time: 32 batches")
+    add("--reuse", type=_positive, default=8, help="times that each is drawn, on average")
+    add("--save-every", type=_positive, default=500, help="steps")
+    add("--seed", type=int, default=0)
+    add("--device", choices=["cpu", "cuda"], default="cuda" if torch.cuda.is_available() else "cpu")
+    add("--no-cuda-graph", action="store_true")
+    parser.set_defaults(run=_train, patience=0)
+
+
+def _add_recording_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--recording",
+        type=Path,
+        nargs="+",
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="a folder and its trajectory, or a pack; may be repeated",
+    )
+    parser.add_argument("--intrinsics", type=float, nargs=4, metavar=("FX", "FY", "CX", "CY"))
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="python -m training", description="Trains Cairn's image networks.")
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    gcn = commands.add_parser("gcn", help="keypoints and binary descriptors")
+    _add_training_options(gcn)
+    gcn.add_argument("--size", choices=CHANNELS, default="tiny")
+
+    deepvo = commands.add_parser("deepvo", help="metric motion from one camera on a vehicle")
+    _add_training_options(deepvo)
+    _add_recording_options(deepvo)
+    deepvo.add_argument("--size", choices=SIZES, default="cpu")
+    deepvo.add_argument(
+        "--recorded-share", type=float, default=0.25, help="of each batch; the rest is simulated"
+    )
+    deepvo.add_argument("--patience", type=int, default=0, help="stop after this many saves with no gain")
+
+    deblur = commands.add_parser("deblur", help="restoration of blurred frames")
+    _add_training_options(deblur)
+    deblur.add_argument("--gopro", type=Path, help="blurred and sharp frames in GoPro's layout")
+    deblur.add_argument("--feature-weights", type=Path, help=f"instead of downloading {FEATURE_MODEL}")
+
+    images = commands.add_parser("pack-images", help="shrink photographs into one file")
+    images.add_argument("images", type=Path, nargs="+")
+    images.add_argument("--limit", type=_positive, default=MAX_PHOTOS, help="images from each folder")
+    images.set_defaults(run=lambda a: write_pack(a.output, read_photos(a.images, a.limit), a.quality))
+    recording = commands.add_parser(
+        "pack-recording", help="shrink a recording and its trajectory into one file"
+    )
+    recording.add_argument("folder", type=Path)
+    recording.add_argument("trajectory", type=Path)
+    recording.add_argument("--intrinsics", type=float, nargs=4, metavar=("FX", "FY", "CX", "CY"))
+    recording.set_defaults(
+        run=lambda a: read_recording(a.folder, a.trajectory, a.intrinsics).pack(a.output, a.quality)
+    )
+    for packer in (images, recording):
+        packer.add_argument("-o", "--output", type=Path, required=True)
+        packer.add_argument("--quality", type=_positive, default=80, help="of WebP, to 100")
+    return parser
+
+
+def _recordings(args: argparse.Namespace) -> list[Recording]:
+    for paths in args.recording:
+        if len(paths) > 2:
+            raise InputError(f"{paths[2]}: one path too many. Repeat --recording for each recording.")
+    return [read_recording(p[0], p[1] if p[1:] else None, args.intrinsics) for p in args.recording]
+
+
+def _task(args: argparse.Namespace) -> Task:
+    textures = Textures(read_photos(args.images), args.seed)
+    if args.command == "gcn":
+        return GcnTask(args.size, textures, args.batch, args.pool)
+    if args.command == "deepvo":
+        return DeepVoTask(args.size, textures, _recordings(args), args.recorded_share, args.batch, args.pool)
+    gopro = GoPro(args.gopro) if args.gopro else None
+    return DeblurTask(textures, gopro, Features(args.feature_weights), args.batch, args.pool)
+
+
+def _train(args: argparse.Namespace) -> None:
+    on_gpu = args.device == "cuda"
+    if on_gpu and not torch.cuda.is_available():
+        raise InputError("PyTorch finds no GPU. Use --device cpu.")
+    if on_gpu:
+        torch.set_default_device("cuda:0")
+        torch.backends.cudnn.benchmark = True
+    args.batch = args.batch or (48 if on_gpu else 4)
+    args.pool = args.pool or 32 * args.batch
+    torch.manual_seed(args.seed)
+    task = _task(args)
+    if on_gpu:
+        task.to(memory_format=torch.channels_last)
+    if args.start_from:
+        task.network.load_state_dict(read_checkpoint(args.start_from, task.name)["network"])
+    schedule = Schedule(
+        steps=args.steps,
+        seconds=args.seconds,
+        rate=args.rate or (5e-4 if args.start_from else 3e-3),
+        seed=args.seed,
+        renew_every=max(1, args.reuse * args.pool // args.batch),
+        save_every=args.save_every,
+        patience=args.patience,
+        cuda_graph=not args.no_cuda_graph,
+    )
+    train(task, schedule, args.output)
+
+
+def main(arguments: Sequence[str]) -> int:
+    args = _parser().parse_args(arguments)
+    try:
+        args.run(args)
+    except (InputError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2
+    return 0

@@ -1,0 +1,1 @@
+"""Restores a blurred frame with the help of its neighbours."""

@@ -1,0 +1,1 @@
+"""DeepVO: metric motion from pairs of frames."""

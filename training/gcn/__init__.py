@@ -1,0 +1,1 @@
+"""GCNv2: keypoints with binary descriptors."""
