@@ -1,10 +1,74 @@
 #include "cairn/map/merging.h"
 
+#include <algorithm>
+
 namespace cairn {
 namespace {
 
 constexpr float kSameSpot = 0.9F;     // Voxels: about as far as a spot on a mapped surface gets from a point.
 constexpr std::uint8_t kDropped = 0;  // A roughness that no packed point has.
+constexpr float kOtherSide = -0.3F;   // Cosine. The two sides of a thin wall are different surfaces.
+
+// Voxels. One pass keeps its points half a voxel apart, and makes no second point on a spot before the sensor
+// has gone some way.
+constexpr float kCrowded = 0.45F;
+constexpr float kLeastTravel = 100;
+
+void erase_dropped(Keyframe& keyframe) {
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < keyframe.points.size(); ++i) {
+    if (keyframe.points[i].roughness == kDropped) continue;
+    if (!keyframe.colours.empty()) keyframe.colours[kept] = keyframe.colours[i];
+    keyframe.points[kept++] = keyframe.points[i];
+  }
+  keyframe.points.resize(kept);
+  keyframe.points.shrink_to_fit();
+  if (!keyframe.colours.empty()) keyframe.colours.resize(kept);
+}
+
+void merge_piece(NeuralMap& map, const std::vector<KeyframeId>& piece) {
+  struct Kept {
+    Eigen::Vector3f position;  // Voxels.
+    Eigen::Vector3f normal;
+    float travelled;
+    PackedPoint* source;
+  };
+  std::vector<Kept> kept;
+  VoxelIndex index;  // Of half-size voxels.
+  const Keyframe* previous = &map.keyframes[piece.front()];
+  const Pose piece_from_world = previous->world_from_sensor.inverse();
+  float travelled = 0;
+  for (const KeyframeId id : piece) {
+    Keyframe& keyframe = map.keyframes[id];
+    const double step =
+        (keyframe.world_from_sensor.translation() - previous->world_from_sensor.translation()).norm();
+    travelled += static_cast<float>(step) / map.voxel_size;
+    if (keyframe.recording != previous->recording) travelled += 2 * kLeastTravel;
+    previous = &keyframe;
+
+    const PointMove move(piece_from_world * keyframe.world_from_sensor);
+    for (PackedPoint& packed : keyframe.points) {
+      const NeuralPoint point = move(unpack(packed, map.voxel_size));
+      const Kept fresh{point.position / map.voxel_size, point.normal(), travelled, &packed};
+      const Cell cell = cell_at(2 * fresh.position);
+      PackedPoint* twin = nullptr;
+      float least = kSameSpot;
+      index.for_each_near(cell, 2, [&](PointId near) {
+        const Kept& old = kept[near];
+        const float distance = (old.position - fresh.position).norm();
+        if (distance < least && (distance < kCrowded || travelled - old.travelled > kLeastTravel) &&
+            old.normal.dot(fresh.normal) > kOtherSide && old.source->roughness != kDropped) {
+          least = distance;
+          twin = old.source;
+        }
+      });
+      if (twin != nullptr) (packed.stability > twin->stability ? *twin : packed).roughness = kDropped;
+      if (packed.roughness == kDropped) continue;
+      index.set(cell, static_cast<PointId>(kept.size()));
+      kept.push_back(fresh);
+    }
+  }
+}
 
 }  // namespace
 
@@ -31,8 +95,7 @@ void merge_passes(NeuralMap& map, const std::vector<KeyframeId>& newer,
     float least = kSameSpot * map.voxel_size;
     field.for_each_near(point.position, 2, [&](PointId id) {
       const float distance = (field.point(id).position - point.position).norm();
-      // The two sides of a thin wall are different surfaces.
-      if (distance < least && field.point(id).normal().dot(point.normal()) > -0.3F) {
+      if (distance < least && field.point(id).normal().dot(point.normal()) > kOtherSide) {
         least = distance;
         twin = sources[id];
       }
@@ -41,12 +104,24 @@ void merge_passes(NeuralMap& map, const std::vector<KeyframeId>& newer,
   });
 
   for (const std::vector<KeyframeId>* ids : {&newer, &older}) {
-    for (const KeyframeId id : *ids) {
-      std::vector<PackedPoint>& points = map.keyframes[id].points;
-      std::erase_if(points, [](const PackedPoint& packed) { return packed.roughness == kDropped; });
-      points.shrink_to_fit();
-    }
+    for (const KeyframeId id : *ids) erase_dropped(map.keyframes[id]);
   }
+}
+
+void merge_all_passes(NeuralMap& map) {
+  if (map.point_count() == 0) return;
+  std::vector<bool> merged(map.keyframes.size());
+  for (KeyframeId first = 0; first < merged.size(); ++first) {
+    if (merged[first]) continue;
+    std::vector<KeyframeId> piece;
+    for (const Reached& reached : walk_edges(merged.size(), map.edges, first)) {
+      piece.push_back(reached.keyframe);
+      merged[reached.keyframe] = true;
+    }
+    std::ranges::sort(piece);
+    merge_piece(map, piece);
+  }
+  for (Keyframe& keyframe : map.keyframes) erase_dropped(keyframe);
 }
 
 }  // namespace cairn

@@ -10,6 +10,10 @@ std::size_t NeuralMap::point_count() const {
   return count;
 }
 
+bool NeuralMap::coloured() const {
+  return std::ranges::any_of(keyframes, [](const Keyframe& keyframe) { return !keyframe.colours.empty(); });
+}
+
 std::vector<KeyframeId> NeuralMap::main_piece() const {
   std::vector<KeyframeId> piece;
   if (keyframes.empty()) return piece;

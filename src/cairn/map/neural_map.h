@@ -6,6 +6,7 @@
 
 #include "cairn/core/pose_edge.h"
 #include "cairn/core/sparse_map.h"
+#include "cairn/map/colour.h"
 #include "cairn/map/neural_field.h"
 #include "cairn/map/packed_point.h"
 
@@ -19,7 +20,8 @@ struct Keyframe {
   std::uint32_t recording = 0;  ///< 0, then one more for each recording that extended the map.
   std::uint64_t frame = 0;      ///< Its input frame in that recording.
   std::vector<PackedPoint> points;
-  std::vector<std::uint8_t> place;  ///< Its polar descriptor, or empty.
+  std::vector<std::uint8_t> place;       ///< Its polar descriptor, or empty.
+  std::vector<ColourFeature> colours{};  ///< One for each point, or none.
 };
 
 /// The whole elastic map.
@@ -29,8 +31,13 @@ struct NeuralMap {
   std::vector<Keyframe> keyframes;
   std::vector<PoseEdge> edges;  ///< Between keyframes, by index.
   SparseMap sparse;
+  ColourDecoder colour_decoder = shipped_colour_decoder();
 
   [[nodiscard]] std::size_t point_count() const;
+  [[nodiscard]] bool coloured() const;
+
+  /// Whether cameras made it. Its keyframes are then optical frames: x right, y down and z forward.
+  [[nodiscard]] bool from_cameras() const { return !sparse.features.empty(); }
 
   /// The keyframes that edges connect to the first, in order. Any others belong to pieces that never met it,
   /// whose poses are in frames of their own.

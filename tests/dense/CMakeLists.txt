@@ -1,0 +1,1 @@
+cairn_tests(dense cairn_dense)
