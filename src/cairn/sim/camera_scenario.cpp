@@ -38,10 +38,11 @@ void CameraScenario::check() const {
   if (sub_frames < 1 || sub_frames > 99 || sub_frames % 2 == 0) {
     throw InputError("cannot average {} sub-frames; choose an odd number up to 99", sub_frames);
   }
-  if (!(noise >= 0 && noise <= 255 && depth_noise_m >= 0 && 0 < min_depth_m && min_depth_m < max_depth_m)) {
+  if (!(noise >= 0 && noise <= 255 && depth_noise_m >= 0 && 0 < min_depth_m && min_depth_m < max_depth_m &&
+        max_depth_m <= 1000)) {
     throw InputError(
         "a simulated camera needs noise of 0 to 255 levels, depth noise ≥ 0, and 0 < least depth < greatest "
-        "depth");
+        "depth ≤ 1000 m");
   }
   if (!(bare_at_m >= 0 && bare_radius_m >= 0)) {
     throw InputError("a bare stretch needs a place and a radius of 0 m or more");

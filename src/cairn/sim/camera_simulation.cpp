@@ -117,13 +117,13 @@ Frame CameraSimulation::frame(std::size_t frame) const {
   Random random(~scenario_.seed, frame);
 
   const Image<Sight> left = expose(seconds, scenario_.body_from_camera);
-  ColourImage colour = read_colour(left, scenario_.noise, random);
+  ColourImage colour = measure_colour(left, scenario_.noise, random);
   result.grey = grey_of(colour);
   if (scenario_.colour) result.colour = std::move(colour);
-  if (rig_.mode == CameraMode::kRgbd) result.depth = read_depth(left, scenario_, random);
+  if (rig_.mode == CameraMode::kRgbd) result.depth = measure_depth(left, scenario_, random);
   if (rig_.mode == CameraMode::kStereo) {
     const Pose body_from_right = scenario_.body_from_camera * Eigen::Translation3d(rig_.baseline, 0, 0);
-    result.right = grey_of(read_colour(expose(seconds, body_from_right), scenario_.noise, random));
+    result.right = grey_of(measure_colour(expose(seconds, body_from_right), scenario_.noise, random));
   }
   return result;
 }

@@ -38,7 +38,7 @@ float quick_normal(Random& random) {
 
 }  // namespace
 
-ColourImage read_colour(const Image<Sight>& exact, double noise, Random& random) {
+ColourImage measure_colour(const Image<Sight>& exact, double noise, Random& random) {
   static const Table srgb = srgb_table();
   ColourImage image(exact.width, exact.height);
   std::ranges::transform(exact.pixels, image.pixels.begin(), [&](const Sight& sight) {
@@ -61,7 +61,7 @@ GreyImage grey_of(const ColourImage& colour) {
   return image;
 }
 
-DepthImage read_depth(const Image<Sight>& exact, const CameraScenario& scenario, Random& random) {
+DepthImage measure_depth(const Image<Sight>& exact, const CameraScenario& scenario, Random& random) {
   DepthImage image(exact.width, exact.height);
   std::ranges::transform(exact.pixels, image.pixels.begin(), [&](const Sight& sight) {
     const double depth = sight.depth;

@@ -9,9 +9,9 @@
 namespace cairn::sim {
 
 /// In sRGB. The channels of a pixel share their noise, so the grey image has as much.
-ColourImage read_colour(const Image<Sight>& exact, double noise, Random& random);
+ColourImage measure_colour(const Image<Sight>& exact, double noise, Random& random);
 
 GreyImage grey_of(const ColourImage& colour);
-DepthImage read_depth(const Image<Sight>& exact, const CameraScenario& scenario, Random& random);
+DepthImage measure_depth(const Image<Sight>& exact, const CameraScenario& scenario, Random& random);
 
 }  // namespace cairn::sim

@@ -1,11 +1,14 @@
 #include "cairn/sim/write_recording.h"
 
+#include <tbb/parallel_for.h>
+
 #include <string>
 
 #include "cairn/core/error.h"
 #include "cairn/io/file.h"
 #include "cairn/io/stamp_text.h"
 #include "cairn/io/trajectory_file.h"
+#include "cairn/sim/camera_files.h"
 
 namespace cairn::sim {
 namespace {
@@ -34,13 +37,17 @@ fs::path truth_beside(const fs::path& folder) {
   return (whole.has_filename() ? whole : whole.parent_path()).string() + ".truth.tum";
 }
 
-}  // namespace
-
-fs::path write_recording(const Simulation& simulation, const fs::path& folder) {
+void require_empty(const fs::path& folder) {
   std::error_code unreadable;  // StagedFiles reports it.
   if (fs::is_directory(folder, unreadable) && !fs::is_empty(folder, unreadable)) {
     throw InputError("{}: the folder is not empty; choose a new one, or empty it first", folder.string());
   }
+}
+
+}  // namespace
+
+fs::path write_recording(const Simulation& simulation, const fs::path& folder) {
+  require_empty(folder);
   StagedFiles files(folder);
   std::string times;
   for (std::size_t frame = 0; frame < simulation.size(); ++frame) {
@@ -49,6 +56,21 @@ fs::path write_recording(const Simulation& simulation, const fs::path& folder) {
     times += format_stamp(simulation.stamp(frame)) + '\n';
   }
   files.write("times.txt", times);
+  fs::path truth = truth_beside(folder);
+  write_file(truth, format_tum(simulation.truth()));
+  files.publish();
+  return truth;
+}
+
+fs::path write_recording(const CameraSimulation& simulation, const fs::path& folder) {
+  require_empty(folder);
+  StagedFiles files(folder);
+  const auto write_frame = [&](std::size_t frame) {
+    for (const auto& [name, bytes] : image_files(simulation, frame)) write_file(folder / name, bytes);
+  };
+  write_frame(0);  // Alone, because it creates the folders.
+  tbb::parallel_for(std::size_t{1}, simulation.size(), write_frame);
+  for (const auto& [name, text] : text_files(simulation)) files.write(name, text);
   fs::path truth = truth_beside(folder);
   write_file(truth, format_tum(simulation.truth()));
   files.publish();
