@@ -37,10 +37,10 @@ lint: configure $(VENV)/tools.installed
 	@$(INSTALL) lint
 	@$(VENV)/bin/python -m tools.lint --jobs $(JOBS) $(FOLDERS)
 
-bench: all $(VENV)/bench.installed
+bench: all $(VENV)/bench.installed $(VENV)/stand_in.installed
 	@$(VENV)/bin/python -m bench $(or $(DATA),--simulated) $(ARGS)
 
-test-tools: all $(VENV)/bench.installed
+test-tools: all $(VENV)/bench.installed $(VENV)/stand_in.installed
 	@$(INSTALL) lint
 	@$(VENV)/bin/python -m unittest tests/bench/*_test.py tests/tools/*_test.py
 
@@ -48,6 +48,11 @@ $(VENV)/%.installed: %/requirements.txt
 	@$(INSTALL) venv
 	@test -x $(VENV)/bin/pip || python3 -m venv $(VENV)
 	@$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
+	@touch $@
+
+$(VENV)/stand_in.installed: bench/stand_in_requirements.txt | $(VENV)/bench.installed
+	@$(VENV)/bin/pip install --quiet --disable-pip-version-check --upgrade --no-warn-conflicts \
+	  --target $(VENV)/stand_in -r $<
 	@touch $@
 
 clean:

@@ -3,13 +3,14 @@
 import argparse
 import itertools
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from bench import recordings, table
 from bench.measure import Bench
 from bench.process import RunError
 from bench.recordings import is_chosen
-from bench.systems import PEERS, Cairn, Job, System
+from bench.systems import PEERS, Cairn, Job, SparseCairn, System
 
 BUILD = Path(__file__).resolve().parent.parent / "build"
 
@@ -64,12 +65,19 @@ def check(parser: argparse.ArgumentParser, options: argparse.Namespace, extra: l
         parser.error("peers must see the same data; use --starts, --end or --elevation-offset before the --")
     names = [recording.name for recording in recordings.stored(options.folder)] if options.folder else []
     if options.simulated:
-        names += itertools.starmap(recordings.simulated_name, recordings.SIMULATED)
+        names += recordings.SIMULATED
     if not names:
         parser.error("nothing to run; give a folder that holds recordings, or --simulated")
     for pattern in options.names:
         if not any(is_chosen(name, [pattern]) for name in names):
             parser.error(f"no recording matches {pattern}; there are {', '.join(names)}")
+
+
+def mode_in(extra: list[str]) -> str | None:
+    parser = argparse.ArgumentParser(prog="cairn run", add_help=False, allow_abbrev=False)
+    parser.add_argument("--mode")
+    mode: str | None = parser.parse_known_args(extra)[0].mode
+    return mode
 
 
 def main(words: list[str]) -> int:
@@ -81,7 +89,11 @@ def main(words: list[str]) -> int:
 
     cairn = options.cairn.resolve()
     bench = Bench(cairn, options.out, options.repeat, options.starts)
-    systems: list[System] = [Cairn(cairn, extra), *(() if options.no_peer else PEERS)]
+    systems: list[System] = [
+        Cairn(cairn, extra),
+        SparseCairn(cairn, extra),
+        *(() if options.no_peer else PEERS),
+    ]
     stored = recordings.stored(options.folder) if options.folder else []
     chosen = itertools.chain(
         (recording for recording in stored if is_chosen(recording.name, options.names)),
@@ -90,7 +102,8 @@ def main(words: list[str]) -> int:
 
     failures = []
     print(table.header(), flush=True)
-    for recording in chosen:
+    for found in chosen:
+        recording = replace(found, chosen_mode=mode_in(extra))
         offsets = (deg for pattern, deg in options.elevation_offset if is_chosen(recording.name, [pattern]))
         job = Job(recording, end=options.end, elevation_offset=next(offsets, 0))
         results = bench.measure(job, [system for system in systems if system.accepts(recording)])

@@ -11,7 +11,7 @@ from kiss_icp.kiss_icp import KissICP
 from pyquaternion import Quaternion
 
 from bench.clouds import Floats, read_scan
-from bench.recordings import Recording
+from bench.recordings import Recording, frame_slice
 
 
 def read_stamps(folder: Path, count: int) -> list[float]:
@@ -38,7 +38,7 @@ def main() -> None:
     options = parser.parse_args()
 
     scans = Recording(options.input).scans()
-    chosen = slice(*(int(bound) if bound else None for bound in options.frames.split(":")))
+    chosen = frame_slice(options.frames)
     stamps = read_stamps(options.input, len(scans))[chosen]
     if not scans[chosen]:
         parser.error(f"{options.input} has no scans in frames {options.frames}")

@@ -22,6 +22,7 @@ class Result:
     runs: list[Run] = field(default_factory=list)  # Those from the first frame.
     errors: list[dict[str, float | None]] = field(default_factory=list)  # `cairn eval`'s, for each start.
     failure: str | None = None
+    tracked_percent: dict[int, float] = field(default_factory=dict)  # By start.
 
     @property
     def ms_per_frame(self) -> float:
@@ -44,7 +45,7 @@ class Bench:
         job.recording.warm()
         for first in [0] * self.repeat + list(range(1, self.starts)):
             for system, result in zip(systems, results, strict=True):
-                if result.failure is None:
+                if result.failure is None and (system.tracks or first == 0):
                     try:
                         self.add_run(result, system, replace(job, first=first))
                     except RunError as error:
@@ -52,12 +53,16 @@ class Bench:
         return results
 
     def add_run(self, result: Result, system: System, job: Job) -> None:
-        out = self.out / job.recording.name / f"{system.name.lower()}-from-{job.first}"
+        out = self.out / job.recording.name / f"{system.name.lower().replace(' --', '-')}-from-{job.first}"
         shutil.rmtree(out, ignore_errors=True)
         finished = system.run(job, out)
         is_repeat = job.first == 0 and bool(result.runs)
         if job.first == 0:
             result.runs.append(finished)
-        if job.recording.truth and not is_repeat:
-            report = run([self.cairn, "eval", out / "trajectory.tum", job.recording.truth, "--json"])
+        if finished.tracked is None or is_repeat:
+            return
+        result.tracked_percent[job.first] = 100 * finished.tracked / finished.frames
+        if job.recording.truth:
+            scale = ["--scale"] if job.recording.camera_mode() == "mono" else []
+            report = run([self.cairn, "eval", out / "trajectory.tum", job.recording.truth, "--json", *scale])
             result.errors.append(json.loads(report.stdout))

@@ -1,4 +1,4 @@
-"""The programs under test. Each leaves `trajectory.tum` and `summary.json`, in Cairn's formats, in a folder.
+"""The programs under test. Each leaves `summary.json` and, if it tracks, `trajectory.tum` in a folder.
 
 A new peer is one more class with System's members, listed in PEERS.
 """
@@ -6,10 +6,11 @@ A new peer is one more class with System's members, listed in PEERS.
 import json
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
 
+from bench.images import find_frames
 from bench.process import run
 from bench.recordings import Recording
 
@@ -32,7 +33,7 @@ class Job:
 @dataclass(frozen=True)
 class Run:
     frames: int
-    tracked: int
+    tracked: int | None
     loops: int | None
     seconds: float
     peak_mb: float
@@ -40,6 +41,7 @@ class Run:
 
 class System(Protocol):
     name: str
+    tracks: bool  # If not, it is only timed.
 
     def accepts(self, recording: Recording) -> bool: ...
 
@@ -50,7 +52,7 @@ def read_run(out: Path, peak_mb: float, seconds: float | None = None) -> Run:
     """Without `seconds`, the program's own timing counts."""
     summary = json.loads((out / "summary.json").read_text())
     loops = len(summary["loops"]) if "loops" in summary else None
-    return Run(summary["frames"], summary["tracked"], loops, seconds or summary["seconds"], peak_mb)
+    return Run(summary["frames"], summary.get("tracked"), loops, seconds or summary["seconds"], peak_mb)
 
 
 @dataclass
@@ -60,6 +62,7 @@ class Cairn:
     program: Path
     extra_arguments: Sequence[str] = ()
     name: str = "Cairn"
+    tracks: bool = True
 
     def accepts(self, recording: Recording) -> bool:
         return True
@@ -70,16 +73,43 @@ class Cairn:
         return read_run(out, finished.peak_mb, finished.seconds)
 
 
+class SparseCairn(Cairn):
+    """Cairn on cameras, without the dense map."""
+
+    def __init__(self, program: Path, extra_arguments: Sequence[str]) -> None:
+        super().__init__(program, [*extra_arguments, "--no-dense"], "Cairn --no-dense")
+
+    def accepts(self, recording: Recording) -> bool:
+        return recording.camera_mode() is not None and self.extra_arguments.count("--no-dense") == 1
+
+
 class KissIcp:
     """Timed over reading and processing alone."""
 
     name = "KISS-ICP"
+    tracks = True
 
     def accepts(self, recording: Recording) -> bool:
-        return bool(recording.scans())
+        return bool(recording.scans()) and recording.camera_mode() is None
 
     def run(self, job: Job, out: Path) -> Run:
         return read_run(out, run([sys.executable, "-m", "bench.kiss", *job.arguments(out)]).peak_mb)
 
 
-PEERS: tuple[System, ...] = (KissIcp(),)
+class StandIn:
+    """OpenCV's decoding and ORB, timed without start-up."""
+
+    name = "stand-in"
+    tracks = False
+
+    def accepts(self, recording: Recording) -> bool:
+        return recording.camera_mode() is not None and bool(find_frames(recording.folder))
+
+    def run(self, job: Job, out: Path) -> Run:
+        python = ["env", f"PYTHONPATH={Path(sys.prefix, 'stand_in')}", sys.executable]
+        arguments = replace(job, elevation_offset=0).arguments(out)
+        mode = f"--mode={job.recording.camera_mode()}"
+        return read_run(out, run([*python, "-m", "bench.stand_in", *arguments, mode]).peak_mb)
+
+
+PEERS: tuple[System, ...] = (KissIcp(), StandIn())

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
-from bench.measure import Result
+from bench.measure import Result, median_or_none
 from bench.recordings import Recording
 
 # Titles and widths. Rows are printed as they come, so the widths are fixed.
-TEXT_COLUMNS = {"recording": 26, "system": 8}
+TEXT_COLUMNS = {"recording": 29, "system": 16}
 FIGURE_COLUMNS = {
     "tracked": 11,
+    "tracked, %": 10,
     "loops": 5,
     "ATE, m": 7,
     "drift, %": 8,
@@ -37,23 +38,29 @@ def shown(value: float | None, digits: int, unit: str = "") -> str:
     return ABSENT if value is None else f"{value:.{digits}f}{unit}"
 
 
-def figures(result: Result, cairn: Result) -> list[str]:
+def speed_ratios(peer: Result, cairns: Sequence[Result]) -> str:
+    return ", ".join(
+        shown(None if cairn.failure else peer.ms_per_frame / cairn.ms_per_frame, 2, "×") for cairn in cairns
+    )
+
+
+def figures(result: Result, cairns: Sequence[Result]) -> list[str]:
     if result.failure is not None:
         return ["failed"] + [ABSENT] * (len(FIGURE_COLUMNS) - 1)
     first = result.runs[0]
-    comparable = result is not cairn and cairn.failure is None
     return [
-        f"{first.tracked}/{first.frames}",
+        ABSENT if first.tracked is None else f"{first.tracked}/{first.frames}",
+        shown(median_or_none(result.tracked_percent.values()), 1),
         shown(first.loops, 0),
         shown(result.error("ate_rmse_m"), 3),
         shown(result.error("drift_percent"), 3),
         shown(result.ms_per_frame, 1),
-        shown(result.ms_per_frame / cairn.ms_per_frame if comparable else None, 2, "×"),
+        ABSENT if result in cairns else speed_ratios(result, cairns),
         shown(max(run.peak_mb for run in result.runs), 0),
     ]
 
 
 def rows(recording: Recording, results: Sequence[Result]) -> str:
-    """`results` starts with Cairn's."""
+    cairns = [result for result in results if result.system.startswith("Cairn")]
     label = f"{recording.name} (simulated)" if recording.simulated else recording.name
-    return "\n".join(line([label, result.system], figures(result, results[0])) for result in results)
+    return "\n".join(line([label, result.system], figures(result, cairns)) for result in results)

@@ -18,14 +18,21 @@ class TableTest(unittest.TestCase):
         errors = [{"ate_rmse_m": ate, "drift_percent": None} for ate in (0.1, 7, 0.2)]
         peer = Result("Peer", [Run(100, 100, None, 3, 50)])
         self.assertEqual(
-            cells([Result("Cairn", runs, errors), peer], "sim-town-1"),
+            cells([Result("Cairn", runs, errors, None, {0: 99, 1: 10, 2: 90}), peer], "sim-town-1"),
             [
-                ["sim-town-1 (simulated)", "Cairn", "99/100", "2", "0.200", "–", "20.0", "–", "80"],
-                ["sim-town-1 (simulated)", "Peer", "100/100", "–", "–", "–", "30.0", "1.50×", "50"],
+                ["sim-town-1 (simulated)", "Cairn", "99/100", "90.0", "2", "0.200", "–", "20.0", "–", "80"],
+                ["sim-town-1 (simulated)", "Peer", "100/100", "–", "–", "–", "–", "30.0", "1.50×", "50"],
             ],
         )
 
     def test_a_failure_shows_and_leaves_no_ratio(self):
         failed, peer = cells([Result("Cairn", failure="crashed"), Result("Peer", [Run(1, 1, None, 1, 1)])])
         self.assertEqual(failed[:3], ["street", "Cairn", "failed"])
-        self.assertEqual(peer[7], "–")
+        self.assertEqual(peer[8], "–")
+
+    def test_the_stand_in_is_compared_with_both_cairns(self):
+        dense = Result("Cairn", [Run(10, 10, 0, 4, 1)])
+        sparse = Result("Cairn --no-dense", [Run(10, 10, 0, 1, 1)])
+        table = cells([dense, sparse, Result("stand-in", [Run(10, None, None, 2, 1)])])
+        self.assertEqual([row[8] for row in table], ["–", "–", "0.50×, 2.00×"])
+        self.assertEqual(table[2][2:8], ["–", "–", "–", "–", "–", "200.0"])
