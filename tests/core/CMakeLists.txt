@@ -1,1 +1,1 @@
-cairn_tests(core cairn_core)
+cairn_tests(core cairn_core OpenCV::calib3d)

@@ -70,6 +70,22 @@ void add_euroc_sensors(const fs::path& path, Calibration& calibration) {
   }
 }
 
+// KITTI's raw drives reach the IMU by way of the LiDAR, in two more files.
+void add_kitti_imu(const fs::path& path, Calibration& calibration) {
+  const auto camera_from_lidar = partner_file(path, "cam_to_cam", "velo_to_cam");
+  const auto lidar_from_imu = partner_file(path, "cam_to_cam", "imu_to_velo");
+  if (!camera_from_lidar || !lidar_from_imu) return;
+  const CalibrationEntries file(path);
+  if (!file.has("R_rect_00")) return;
+  Pose rig_from_camera = Pose::Identity();
+  rig_from_camera.linear() = Eigen::Matrix3d(file.numbers("R_rect_00", {9}).data()).transpose();
+  const Pose rig_from_imu = orthonormalized(rig_from_camera) *
+                            read_rotation_and_translation(CalibrationEntries(*camera_from_lidar)) *
+                            read_rotation_and_translation(CalibrationEntries(*lidar_from_imu));
+  for (CameraCalibration& camera : calibration.cameras)
+    camera.camera_from_imu = *camera.camera_from_rig * rig_from_imu;
+}
+
 std::optional<fs::path> usual_file(const fs::path& folder) {
   std::vector<fs::path> files;
   std::error_code unreadable;
@@ -98,6 +114,8 @@ Calibration read_calibration(const fs::path& path, std::size_t first_camera) {
   std::vector<CameraCalibration>& cameras = calibration.cameras;
   if (calibration.dialect == "EuRoC") {
     add_euroc_sensors(path, calibration);
+  } else if (calibration.dialect == "KITTI") {
+    add_kitti_imu(path, calibration);
   } else if (cameras.size() == 1) {
     if (const auto right = partner_file(path, "left", "right"))
       cameras.push_back(read_one(*right).cameras[0]);

@@ -55,8 +55,10 @@ Cameras read_ros(const File& file) {
                                                 "distCoeffs", "dist_coeffs", "dist_coeff", "dist", "D", "d"});
   info.d = read_distortion(file, distortion);
   info.distortion_model = file.number_or("fisheye_model", 0) != 0 ? "fisheye" : file.text("distortion_model");
-  if (distortion.empty() && !info.distortion_model.empty() && info.distortion_model != "none") {
-    throw file.error("distortion_model", "it has no distortion_coefficients; add them");
+  // Distortion under a name that is not known must not pass for none.
+  const std::string unread = file.first_of({file.key_with("coef"), file.key_with("distor")});
+  if (distortion.empty() && !unread.empty() && info.distortion_model != "none") {
+    throw file.error(unread, "found no distortion_coefficients to go with it; give them under that name");
   }
   return {camera_at(file, key, info)};
 }
@@ -134,12 +136,7 @@ Cameras read_opencv_stereo(const File& file, const File& extrinsics) {
   }
   if (cameras.size() < 2) return cameras;
   cameras[1].camera_from_rig.reset();
-  if (extrinsics.has("T")) {
-    Eigen::Matrix4d matrix = Eigen::Matrix4d::Identity();
-    matrix.topLeftCorner<3, 3>() = Eigen::Matrix3d(extrinsics.numbers("R", {9}).data()).transpose();
-    matrix.topRightCorner<3, 1>() = Eigen::Vector3d(extrinsics.numbers("T", {3}).data());
-    cameras[1].camera_from_rig = extrinsics.at("R", [&] { return rigid_pose(matrix); });
-  }
+  if (extrinsics.has("T")) cameras[1].camera_from_rig = read_rotation_and_translation(extrinsics);
   return cameras;
 }
 
@@ -206,6 +203,13 @@ Pose read_pose(const CalibrationEntries& file, const std::string& key) {
   Eigen::Matrix<double, 4, 4, Eigen::RowMajor> matrix = Eigen::Matrix4d::Identity();
   std::ranges::copy(file.numbers(key, {12, 16}), matrix.data());
   return file.at(key, [&] { return rigid_pose(matrix); });
+}
+
+Pose read_rotation_and_translation(const CalibrationEntries& file) {
+  Eigen::Matrix4d matrix = Eigen::Matrix4d::Identity();
+  matrix.topLeftCorner<3, 3>() = Eigen::Matrix3d(file.numbers("R", {9}).data()).transpose();
+  matrix.topRightCorner<3, 1>() = Eigen::Vector3d(file.numbers("T", {3}).data());
+  return file.at("R", [&] { return rigid_pose(matrix); });
 }
 
 std::optional<Calibration> read_dialect(const CalibrationEntries& file,

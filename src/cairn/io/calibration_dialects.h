@@ -14,4 +14,7 @@ std::optional<Calibration> read_dialect(const CalibrationEntries& file, const Ca
 /// A transform of 3 or 4 rows.
 Pose read_pose(const CalibrationEntries& file, const std::string& key);
 
+/// A transform under the keys `R` and `T`.
+Pose read_rotation_and_translation(const CalibrationEntries& file);
+
 }  // namespace cairn

@@ -42,6 +42,7 @@ void add_entry(Entries& entries, const std::string& key, CalibrationEntries::Ent
 std::string as_standard_yaml(std::string_view text) {
   std::string yaml;
   int nesting = 0;
+  std::size_t margin = std::string::npos;
   for (int number = 1; !text.empty(); ++number) {
     std::string line(take_line(text));
     std::ranges::replace(line, '\t', ' ');
@@ -51,6 +52,11 @@ std::string as_standard_yaml(std::string_view text) {
     } else if (const std::size_t end = line.find_first_of(":\"'[{#", start);
                end != std::string::npos && line[end] == ':') {
       line.insert(end + 1, " ");
+    }
+    // yaml-cpp would stop reading at such a line, and say nothing.
+    if (start < line.size() && nesting == 0) {
+      if (margin == std::string::npos) margin = start;
+      if (start < margin) throw fault(number, "indented less than the first key; line them up");
     }
     for (const char c : std::string_view(line).substr(0, line.find(" #"))) {
       nesting = std::max(0, nesting + (c == '[' || c == '{') - (c == ']' || c == '}'));
@@ -105,11 +111,16 @@ class Flattener {
 };
 
 // Lines of `key: numbers`, with or without the colon. Numbers with no key gather under "numbers".
-void read_lines(std::string_view text, Entries& entries) {
+// False if there are brackets, which make it YAML.
+bool read_lines(std::string_view text, Entries& entries) {
+  bool bracketed = false;
   for (int number = 1; !text.empty(); ++number) {
-    std::string_view line = take_line(text);
-    line = line.substr(0, std::min(line.find_first_of("#%"), line.find("//")));
-    std::string_view rest = line;
+    const std::string_view line = take_line(text);
+    std::string data(line.substr(0, std::min(line.find_first_of("#%"), line.find("//"))));
+    bracketed = bracketed || data.find_first_of("[{") != std::string::npos;
+    // Between semicolons, a comma can only be a decimal mark.
+    if (contains(data, ";")) std::ranges::replace(data, ',', '.');
+    std::string_view rest = data;
     const std::string key(take_word(rest, " \t,;\":="));
     if (key.empty()) continue;
     const bool bare = parse_number<double>(key).has_value();
@@ -124,6 +135,7 @@ void read_lines(std::string_view text, Entries& entries) {
       add_entry(entries, key, std::move(entry));
     }
   }
+  return !bracketed;
 }
 
 }  // namespace
@@ -134,9 +146,8 @@ CalibrationEntries::CalibrationEntries(std::filesystem::path path) : path_(std::
   if (bytes.find('\0') != std::string::npos) {
     throw InputError("{}: binary or UTF-16, where text is expected; save it as UTF-8", path_.string());
   }
-  read_lines(text, entries_);
-  const bool lines = !first_of({"P0", "P2", "P_rect_00", "P_rect_02", "numbers"}).empty();
-  if (lines && !contains(text, "[") && !contains(text, "{")) return;
+  if (read_lines(text, entries_) && !first_of({"P0", "P2", "P_rect_00", "P_rect_02", "numbers"}).empty())
+    return;
   entries_.clear();
   try {
     const YAML::Node document = YAML::Load(as_standard_yaml(text));
@@ -144,13 +155,21 @@ CalibrationEntries::CalibrationEntries(std::filesystem::path path) : path_(std::
   } catch (const YAML::DeepRecursion& deep) {
     throw InputError("{}:{}: {}", path_.string(), deep.mark.line + 1, too_deep(0).msg);
   } catch (const YAML::Exception& bad) {
-    throw InputError("{}:{}: {}", path_.string(), bad.mark.line + 1, bad.msg);
+    throw InputError(
+        "{}:{}: {}{}", path_.string(), bad.mark.line + 1, bad.msg,
+        contains(text, "\n\t") ? "; if tabs and spaces are mixed, indent with spaces alone" : "");
   }
 }
 
 std::string CalibrationEntries::first_of(std::initializer_list<std::string> keys) const {
   const auto* found = std::ranges::find_if(keys, [&](const std::string& key) { return has(key); });
   return found == keys.end() ? "" : *found;
+}
+
+std::string CalibrationEntries::key_with(std::string_view part) const {
+  const auto found = std::ranges::find_if(
+      entries_, [&](const auto& entry) { return contains(lower_case(entry.first), part); });
+  return found == entries_.end() ? "" : found->first;
 }
 
 std::string CalibrationEntries::text(const std::string& key) const {

@@ -24,6 +24,9 @@ class CalibrationEntries {
   /// The first of `keys` that the file has; empty if none.
   [[nodiscard]] std::string first_of(std::initializer_list<std::string> keys) const;
 
+  /// A key that has the lower-case `part` in it; empty if none.
+  [[nodiscard]] std::string key_with(std::string_view part) const;
+
   /// Empty if the key is missing.
   [[nodiscard]] std::string text(const std::string& key) const;
 

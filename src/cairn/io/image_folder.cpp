@@ -87,17 +87,23 @@ ImageFiles split_off(ImageFiles& files, std::string_view word) {
   return others;
 }
 
-// If `folder` is one camera's part of a layout, the number of that camera.
-std::optional<std::size_t> camera_of(const fs::path& folder) {
+// If the images' folder is one camera's part of a layout, that says which camera, and how far up the layout's
+// times and calibration may lie: one level, or three for KITTI's `DATE/DRIVE/image_00/data`.
+void find_homes(ImageLayout& layout) {
+  fs::path home = fs::absolute(layout.first.folder).lexically_normal();
+  if (!home.has_filename()) home = home.parent_path();
+  const std::string path = lower_case(home.native());
   const auto is = [&](std::string_view name) {
-    const std::string path = lower_case(folder.native());
     return !name.empty() && path.ends_with("/" + std::string(name));
   };
-  for (const CameraFolders& layout : kCameraFolders) {
-    if (is(layout.first)) return layout.first_camera;
-    if (is(layout.right)) return layout.first_camera + 1;
+  const auto* known = std::ranges::find_if(
+      kCameraFolders, [&](const CameraFolders& folders) { return is(folders.first) || is(folders.right); });
+  int levels = 0;
+  if (known != kCameraFolders.end()) {
+    layout.first_camera = known->first_camera + (is(known->right) ? 1 : 0);
+    levels = contains(known->first, "/") ? 3 : 1;
   }
-  return std::nullopt;
+  for (int level = 0; level <= levels; ++level, home = home.parent_path()) layout.homes.push_back(home);
 }
 
 }  // namespace
@@ -120,14 +126,7 @@ std::optional<ImageLayout> find_image_layout(const fs::path& input, Notes& notes
     layout.depth = inside("depth");
     if (layout.depth.paths.empty()) layout.depth = split_off(layout.first, "depth");
     for (ImageFiles* files : {&layout.first, &layout.right, &layout.depth}) drop_strays(*files, notes);
-
-    // A camera's folder has its times and calibration one level up, and `…/data` up to three.
-    fs::path home = fs::absolute(layout.first.folder).lexically_normal();
-    if (!home.has_filename()) home = home.parent_path();
-    const std::optional<std::size_t> camera = camera_of(home);
-    const int levels = !camera ? 0 : home.filename() == "data" ? 3 : 1;
-    layout.first_camera = camera.value_or(0);
-    for (int level = 0; level <= levels; ++level, home = home.parent_path()) layout.homes.push_back(home);
+    find_homes(layout);
     return layout;
   }
   return std::nullopt;

@@ -8,6 +8,7 @@
 #include "cairn/core/error.h"
 #include "cairn/io/file.h"
 #include "cairn/io/image_file.h"
+#include "cairn/io/png_rows.h"
 
 namespace cairn {
 namespace {
@@ -61,9 +62,17 @@ RawImage decode_png(std::string_view bytes) {
     format = SPNG_FMT_RGB8;
   } else if (header.color_type != SPNG_COLOR_TYPE_TRUECOLOR) {
     channels = Channels::kRgba;
-    format = sample == Sample::kWord ? SPNG_FMT_RGBA16 : SPNG_FMT_RGBA8;
+    if (header.color_type == SPNG_COLOR_TYPE_GRAYSCALE_ALPHA)
+      format = sample == Sample::kWord ? SPNG_FMT_RGBA16 : SPNG_FMT_RGBA8;
+  }
+  check_image_size(header.width, header.height);
+  constexpr std::size_t kBestCompression = 1032;  // Of deflate.
+  if (std::size_t{header.width} * header.height * header.bit_depth / 8 > kBestCompression * bytes.size()) {
+    throw InputError("a damaged PNG image: {} bytes cannot hold {}x{} pixels", bytes.size(), header.width,
+                     header.height);
   }
   RawImage image(header.width, header.height, channels, sample);
+  if (format == SPNG_FMT_PNG && header.interlace_method == 0 && decode_png_rows(bytes, image)) return image;
   check_png(spng_decode_image(context.get(), image.bytes.data(), image.bytes.size(), format, 0));
   return image;
 }

@@ -83,7 +83,9 @@ Image<Pixel> convert(const RawImage& image, int code, int bits) {
   }
   cv::Mat source = view(image);
   if (image.sample == Sample::kWord) {
-    source.convertTo(source, CV_8U, 255.0 / ((1 << (bits > 0 ? bits : bits_in_use(image))) - 1));
+    // The offset turns OpenCV's rounding into a shift.
+    const double scale = 1.0 / (1 << ((bits > 0 ? bits : bits_in_use(image)) - 8));
+    source.convertTo(source, CV_8U, scale, (scale - 1) / 2);
   }
   Image<Pixel> result(image.width, image.height);
   if (code == kAsItIs) {

@@ -5,6 +5,8 @@
 #include "cairn/io/cloud_folder.h"
 #include "cairn/io/image_recording.h"
 #include "cairn/io/stamp_order.h"
+#include "cairn/io/video_decoder.h"
+#include "cairn/io/video_recording.h"
 
 namespace cairn {
 namespace {
@@ -49,6 +51,8 @@ auto refusing_unreadable(const std::filesystem::path& input, const Open& open) {
 
 AnyRecording open_any(const std::filesystem::path& input, const Options& options) {
   if (options.mode == "lidar" || !std::filesystem::exists(input)) return open_recording(input, options);
+  if (is_video_file(input) && !std::filesystem::is_directory(input))
+    return open_video_recording(input, options);
   Notes notes;
   std::optional<ImageLayout> images = find_image_layout(input, notes);
   // One cloud beside a series of images is a model of the scene, not a recording.

@@ -53,14 +53,20 @@ std::vector<bool> find_stray_stamps(std::span<const Stamp> stamps, Notes& notes)
   return stray;
 }
 
+std::vector<std::size_t> slice_frames(const std::filesystem::path& input, std::size_t count,
+                                      const std::string& slice) {
+  std::vector<std::size_t> frames = FrameSlice(slice).choose(count);
+  if (frames.empty()) {
+    throw InputError("{}: frames {} chooses none of its {} frames, which count from 0", input.string(), slice,
+                     count);
+  }
+  return frames;
+}
+
 ChosenFrames choose_frames(const std::filesystem::path& input, std::span<const Stamp> stamps,
                            const std::string& slice, Notes& notes) {
   const std::vector<bool> stray = find_stray_stamps(stamps, notes);
-  ChosenFrames chosen{FrameSlice(slice).choose(stamps.size())};
-  if (chosen.frames.empty()) {
-    throw InputError("{}: frames {} chooses none of its {} frames, which count from 0", input.string(), slice,
-                     stamps.size());
-  }
+  ChosenFrames chosen{slice_frames(input, stamps.size(), slice)};
   chosen.dropped = std::erase_if(chosen.frames, [&](std::size_t frame) { return stray[frame]; });
   return chosen;
 }

@@ -13,12 +13,16 @@ namespace cairn {
 /// Marks the stamps that are repeated or out of order. A clock that jumps for good is only noted.
 std::vector<bool> find_stray_stamps(std::span<const Stamp> stamps, Notes& notes);
 
+/// The frames that `slice` chooses from the `count` of `input`. Refuses a slice that chooses none.
+std::vector<std::size_t> slice_frames(const std::filesystem::path& input, std::size_t count,
+                                      const std::string& slice);
+
 struct ChosenFrames {
   std::vector<std::size_t> frames;
   std::size_t dropped = 0;  ///< Chosen too, but left out for their stamps.
 };
 
-/// The frames of `input` that the slice chooses. Refuses a slice that chooses none.
+/// The same, less the frames whose stamps are strays.
 ChosenFrames choose_frames(const std::filesystem::path& input, std::span<const Stamp> stamps,
                            const std::string& slice, Notes& notes);
 

@@ -6,6 +6,7 @@
 
 #include "cairn/core/text.h"
 #include "cairn/io/file.h"
+#include "cairn/io/image_file.h"
 
 namespace cairn {
 namespace {
@@ -31,6 +32,7 @@ std::vector<std::string_view> split(std::string_view line) {
 bool is_data(const std::vector<std::string_view>& cells) {
   const std::string_view first = cells.front();
   if (parse_number<double>(first) || (is_digit(first.front()) && is_digit(first.back()))) return true;
+  if (cells.size() <= 3 && std::ranges::any_of(cells, is_image_file)) return true;
   const auto numbers =
       std::ranges::count_if(cells, [](auto cell) { return parse_number<double>(cell).has_value(); });
   if (parse_date(first) || 2 * numbers > std::ssize(cells)) return true;
