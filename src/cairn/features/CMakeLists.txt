@@ -1,2 +1,3 @@
+find_package(hwy REQUIRED)
 find_package(TBB REQUIRED)
-cairn_module(features PUBLIC cairn_core PRIVATE cairn_nn OpenCV::imgproc OpenCV::features2d TBB::tbb)
+cairn_module(features PUBLIC cairn_core PRIVATE cairn_nn hwy::hwy OpenCV::imgproc OpenCV::features2d TBB::tbb)

@@ -5,6 +5,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "cairn/core/image_mat.h"
+#include "cairn/features/fast.h"
 #include "cairn/features/spread.h"
 
 namespace cairn {
@@ -17,13 +18,13 @@ constexpr int kMargin = kRadius + 1;
 constexpr int kFaintestCorner = 8;  // Grey levels.
 
 // Degrees from x to the patch's centre of brightness.
-float orientation(const cv::Mat& image, int x, int y) {
+float orientation(const GreyImage& image, int x, int y) {
   static constexpr std::array<int, kRadius + 1> kHalfWidth = {15, 15, 15, 15, 14, 14, 14, 13,
                                                               13, 12, 11, 10, 9,  8,  6,  3};
   int moment_x = 0;
   int moment_y = 0;
   for (int dy = -kRadius; dy <= kRadius; ++dy) {
-    const std::uint8_t* row = image.ptr(y + dy) + x;
+    const std::uint8_t* row = image.row(y + dy) + x;
     int sum = row[0];
     for (int dx = 1; dx <= kHalfWidth[std::abs(dy)]; ++dx) {
       sum += row[dx] + row[-dx];
@@ -35,25 +36,17 @@ float orientation(const cv::Mat& image, int x, int y) {
 }
 
 // Adds the features of one level, which has `scale` full pixels to each of its own.
-void extract_level(const cv::Mat& level, float scale, int count, Features& features) {
-  constexpr int kInset = kMargin - 3;  // FAST leaves out three more.
+void extract_level(const GreyImage& level, float scale, int count, Features& features) {
   std::vector<cv::KeyPoint> corners;
-  cv::FAST(level(cv::Rect(kInset, kInset, level.cols - 2 * kInset, level.rows - 2 * kInset)), corners,
-           kFaintestCorner);
-  std::vector<Keypoint> found;
-  found.reserve(corners.size());
-  for (const cv::KeyPoint& corner : corners)
-    found.push_back({{corner.pt.x + kInset, corner.pt.y + kInset}, 1, corner.response});
-
-  corners.clear();
-  for (const Keypoint& keypoint : spread(std::move(found), level.cols, level.rows, count)) {
+  for (const Keypoint& keypoint :
+       spread(fast_corners(level, kMargin, kFaintestCorner), level.width, level.height, count)) {
     const Eigen::Vector2i at = keypoint.pixel.cast<int>();
     corners.emplace_back(keypoint.pixel.x(), keypoint.pixel.y(), 2 * kRadius + 1,
                          orientation(level, at.x(), at.y()), keypoint.strength);
   }
   if (corners.empty()) return;
   cv::Mat bits;
-  cv::ORB::create(count, kLevelStep, 1, kMargin)->compute(level, corners, bits);
+  cv::ORB::create(count, kLevelStep, 1, kMargin)->compute(as_mat(level), corners, bits);
   for (int i = 0; i < bits.rows; ++i) {
     const Eigen::Array2f pixel = (Eigen::Array2f(corners[i].pt.x, corners[i].pt.y) + 0.5F) * scale - 0.5F;
     features.keypoints.push_back({pixel.matrix(), scale, corners[i].response});
@@ -64,23 +57,24 @@ void extract_level(const cv::Mat& level, float scale, int count, Features& featu
 }  // namespace
 
 Features OrbExtractor::extract(const GreyImage& image, int count) const {
-  std::vector<cv::Mat> levels{as_mat(image)};
-  const auto side = [&] { return std::min(levels.back().cols, levels.back().rows); };
+  std::vector<GreyImage> levels{image};
+  const auto side = [&] { return std::min(levels.back().width, levels.back().height); };
   if (side() <= 2 * kMargin) return {};
   while (levels.size() < kLevels && side() > 4 * kMargin) {
-    cv::Mat smaller;
-    cv::resize(levels.back(), smaller, {}, 1 / kLevelStep, 1 / kLevelStep);
-    levels.push_back(smaller);
+    constexpr double kShrink = 1 / kLevelStep;
+    GreyImage smaller(cvRound(levels.back().width * kShrink), cvRound(levels.back().height * kShrink));
+    cv::resize(as_mat(levels.back()), as_mat(smaller), {}, kShrink, kShrink);
+    levels.push_back(std::move(smaller));
   }
 
   // Each level's share follows its width. What a coarse level cannot fill goes to the finer ones.
   int widths = 0;
-  for (const cv::Mat& level : levels) widths += level.cols;
+  for (const GreyImage& level : levels) widths += level.width;
   Features features;
   for (int i = static_cast<int>(levels.size()) - 1; i >= 0; --i) {
-    const int share = (count - static_cast<int>(features.keypoints.size())) * levels[i].cols / widths;
+    const int share = (count - static_cast<int>(features.keypoints.size())) * levels[i].width / widths;
     extract_level(levels[i], std::pow(kLevelStep, static_cast<float>(i)), share, features);
-    widths -= levels[i].cols;
+    widths -= levels[i].width;
   }
   return features;
 }

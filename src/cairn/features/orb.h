@@ -4,7 +4,7 @@
 
 namespace cairn {
 
-/// OpenCV's FAST corners and ORB descriptors, spread evenly over each level of a pyramid.
+/// FAST corners with OpenCV's ORB descriptors, spread evenly over each level of a pyramid.
 class OrbExtractor final : public Extractor {
  public:
   [[nodiscard]] Features extract(const GreyImage& image, int count) const override;

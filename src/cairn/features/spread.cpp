@@ -1,35 +1,75 @@
 #include "cairn/features/spread.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <numeric>
+#include <span>
 
 namespace cairn {
 namespace {
 
 constexpr int kPerCell = 3;
 
+// One number that is larger for the stronger keypoint, and of equals for the earlier. Never 0.
+using Rank = std::uint64_t;
+
+Rank rank_of(float strength, std::uint32_t index) {
+  const auto bits = std::bit_cast<std::uint32_t>(strength);
+  const std::uint32_t rising = std::signbit(strength) ? ~bits : bits | 1U << 31;
+  return Rank{rising} << 32 | ~index;
+}
+
+// Selecting this way has no branch to mispredict, which makes it several times faster than sorting.
+Rank best_below(std::span<const Rank> ranks, Rank limit) {
+  Rank least_gap = limit - 1;
+  for (const Rank rank : ranks)
+    least_gap = std::min(least_gap, limit - 1 - rank);  // Higher ranks wrap around.
+  return limit - 1 - least_gap;
+}
+
 }  // namespace
 
 std::vector<Keypoint> spread(std::vector<Keypoint> keypoints, int width, int height, int count) {
   if (std::ssize(keypoints) <= count) return keypoints;
+  if (count <= 0) return {};
   const float per_pixel =
       std::sqrt(static_cast<float>(count) / static_cast<float>(kPerCell * width * height));
-  const auto cell = [&](float coordinate) { return static_cast<std::size_t>(coordinate * per_pixel); };
-  const std::size_t columns = cell(static_cast<float>(width)) + 1;
-  std::vector<std::size_t> taken(columns * (cell(static_cast<float>(height)) + 1));
+  const int columns = static_cast<int>(static_cast<float>(width) * per_pixel) + 1;
+  const int rows = static_cast<int>(static_cast<float>(height) * per_pixel) + 1;
+  const auto cell_of = [&](const Keypoint& keypoint) {
+    return static_cast<int>(keypoint.pixel.y() * per_pixel) * columns +
+           static_cast<int>(keypoint.pixel.x() * per_pixel);
+  };
 
-  std::ranges::stable_sort(keypoints, std::greater{}, &Keypoint::strength);
-  std::vector<std::vector<Keypoint>> rounds;
-  for (const Keypoint& keypoint : keypoints) {
-    const std::size_t round = taken[cell(keypoint.pixel.y()) * columns + cell(keypoint.pixel.x())]++;
-    if (round == rounds.size()) rounds.emplace_back();
-    rounds[round].push_back(keypoint);
+  std::vector<int> starts(columns * rows + 1);
+  for (const Keypoint& keypoint : keypoints) ++starts[cell_of(keypoint)];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  std::vector<Rank> ranks(keypoints.size());
+  for (std::uint32_t i = 0; i < keypoints.size(); ++i)
+    ranks[--starts[cell_of(keypoints[i])]] = rank_of(keypoints[i].strength, i);
+
+  std::vector<Rank> last_taken(starts.size() - 1, ~Rank{0});
+  std::vector<std::uint32_t> chosen;
+  std::vector<Rank> round;
+  for (int depth = 0; std::ssize(chosen) < count; ++depth) {
+    round.clear();
+    for (std::size_t cell = 0; cell < last_taken.size(); ++cell) {
+      if (starts[cell] + depth >= starts[cell + 1]) continue;
+      last_taken[cell] =
+          best_below({ranks.data() + starts[cell], ranks.data() + starts[cell + 1]}, last_taken[cell]);
+      round.push_back(last_taken[cell]);
+    }
+    const auto end = round.begin() + std::min(std::ssize(round), count - std::ssize(chosen));
+    std::ranges::nth_element(round, end, std::greater{});
+    for (const Rank rank : std::span(round.begin(), end)) chosen.push_back(~static_cast<std::uint32_t>(rank));
   }
-  keypoints.clear();
-  for (const std::vector<Keypoint>& round : rounds) {
-    keypoints.insert(keypoints.end(), round.begin(),
-                     round.begin() + std::min(std::ssize(round), count - std::ssize(keypoints)));
-  }
+
+  std::vector<std::uint8_t> keep(keypoints.size());
+  for (const std::uint32_t index : chosen) keep[index] = 1;
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < keypoints.size(); kept += keep[i++]) keypoints[kept] = keypoints[i];
+  keypoints.resize(kept);
   return keypoints;
 }
 

@@ -7,6 +7,7 @@
 namespace cairn {
 
 /// Up to `count` of the keypoints: the strongest of each cell of a grid, then the second of each, and so on.
+/// They keep their order.
 std::vector<Keypoint> spread(std::vector<Keypoint> keypoints, int width, int height, int count);
 
 }  // namespace cairn

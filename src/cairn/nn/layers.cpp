@@ -110,16 +110,13 @@ void plan_arithmetic(Planner& planner, const Node& node) {
         a.flat == b.flat && (a.shape.*side == b.shape.*side || std::min(a.shape.*side, b.shape.*side) == 1),
         "operands of one size, which this size of input does not give");
   }
-  const bool integers = a.encoding.quantised() && b.encoding.quantised() && a.shape == b.shape;
-  if (!integers) {
-    a = broadcast(planner, planner.floats(a), shape);
-    b = planner.floats(b);
-  }
+  a = broadcast(planner, planner.floats(a), shape);
+  b = planner.floats(b);
   const Arithmetic arithmetic = node.type == "Add"   ? Arithmetic::kAdd
                                 : node.type == "Sub" ? Arithmetic::kSubtract
                                 : node.type == "Mul" ? Arithmetic::kMultiply
                                                      : Arithmetic::kDivide;
-  const Value to = planner.allocate(shape, integers ? node.encoding : Encoding{}, flat);
+  const Value to = planner.allocate(shape, {}, flat);
   planner.add(combine(arithmetic, node.activation, a, b, to));
   planner.define(node, to);
 }

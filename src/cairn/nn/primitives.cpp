@@ -58,16 +58,6 @@ class Call {
     return describe(buffer);
   }
 
-  void scale(int argument, float factor) {
-    if (factor == 1) return;
-#if DNNL_VERSION_MAJOR == 2
-    attributes_.set_scales(argument, 0, {factor});
-#else
-    attributes_.set_scales_mask(argument, 0);
-    bind(DNNL_ARG_ATTR_SCALES | argument, copy_of({factor}));
-#endif
-  }
-
   void scale_channels([[maybe_unused]] bool grouped, const std::vector<float>& factors) {
 #if DNNL_VERSION_MAJOR == 2
     attributes_.set_output_scales(2, factors);
@@ -106,7 +96,8 @@ class Call {
 #if DNNL_VERSION_MAJOR == 2
     attributes_.set_output_scales(0, {gain});
 #else
-    scale(DNNL_ARG_SRC, gain);
+    attributes_.set_scales_mask(DNNL_ARG_SRC, 0);
+    bind(DNNL_ARG_ATTR_SCALES | DNNL_ARG_SRC, copy_of({gain}));
 #endif
     return {engine(), from, engine(), to, attributes_};
   }
@@ -190,9 +181,7 @@ Step combine(Arithmetic arithmetic, const Activation& activation, const Buffer& 
   constexpr std::array kAlgorithms{algorithm::binary_add, algorithm::binary_sub, algorithm::binary_mul,
                                    algorithm::binary_div};
   Call call;
-  call.scale(DNNL_ARG_SRC_0, a.encoding.scale);
-  call.scale(DNNL_ARG_SRC_1, b.encoding.scale);
-  call.follow_with(activation, 1 / to.encoding.scale);
+  call.follow_with(activation, 1);
   return call.compile(call.choose<dnnl::binary>(kAlgorithms[static_cast<int>(arithmetic)],
                                                 call.bind(DNNL_ARG_SRC_0, a), call.bind(DNNL_ARG_SRC_1, b),
                                                 call.bind(DNNL_ARG_DST, to)));

@@ -66,11 +66,11 @@ Step convert(const Buffer& from, const Buffer& to);
 /// `from` is quantised if and only if the filter is, and `to` may be only then.
 Step convolve(Filter filter, const Activation& activation, const Buffer& from, const Buffer& to);
 
+// These take floats.
+
 /// The sides of `b` are those of `a`, or 1.
 Step combine(Arithmetic arithmetic, const Activation& activation, const Buffer& a, const Buffer& b,
              const Buffer& to);
-
-// These take floats.
 Step activate(const Activation& activation, const Buffer& from, const Buffer& to);
 Step pool(Pooling pooling, const Window& window, const Buffer& from, const Buffer& to);
 Step interpolate(const Buffer& from, const Buffer& to);
