@@ -33,7 +33,7 @@ Job make_job(const RunRequest& request) {
 // Adds what `run` and `localize` share.
 void add_job(CLI::App& command, const std::shared_ptr<RunRequest>& request,
              RunLog (*run)(const Job&, Observer&), int& status) {
-  command.add_option("INPUT", request->input, "A folder of scans, or one cloud file")->required();
+  command.add_option("INPUT", request->input, "A recording: a folder, or one file")->required();
   command.add_option("-o,--output", request->output, "The folder for the results")
       ->required()
       ->type_name("OUT");

@@ -56,7 +56,9 @@ class Deformation : public testing::Test {
     atlas.end_run(local);
     atlas.settle();
     const Pose alignment = scene_from_world(atlas.map());
-    built.map = std::move(atlas).release(0, alignment);
+    built.map = std::move(atlas).release();
+    for (Keyframe& keyframe : built.map.keyframes)
+      keyframe.world_from_sensor = alignment * keyframe.world_from_sensor;
     return built;
   }
 

@@ -42,6 +42,8 @@ std::span<const OptionInfo> option_table() {
       {"deskew", &Options::deskew, {}, "Undo the motion within a sweep, where points have times"},
       {"filter_moving", &Options::filter_moving, {}, "Keep moving objects out of the map"},
       {"loops", &Options::loops, {}, "Close loops"},
+      {"dense", &Options::dense, {}, "Build the dense map from an RGB-D or stereo camera"},
+      {"features", &Options::features, Choices{"orb"}, "A camera's keypoints; a saved map keeps its own"},
       {"bundle_adjustment", &Options::bundle_adjustment, {}, "Refine recent poses and features together"},
       {"initial_pose", &Options::initial_pose, check_pose,
        "Where the recording starts in a saved map, as x,y,z,yaw in metres and degrees or x,y,z,qx,qy,qz,qw; "

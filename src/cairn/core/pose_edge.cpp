@@ -40,4 +40,13 @@ std::vector<Reached> walk_edges(std::size_t keyframes, std::span<const PoseEdge>
   return reached;
 }
 
+std::vector<KeyframeId> label_pieces(std::size_t keyframes, std::span<const PoseEdge> edges) {
+  std::vector<KeyframeId> pieces(keyframes, ~KeyframeId{0});
+  for (KeyframeId id = 0; id < keyframes; ++id) {
+    if (pieces[id] < id) continue;
+    for (const Reached& reached : walk_edges(keyframes, edges, id)) pieces[reached.keyframe] = id;
+  }
+  return pieces;
+}
+
 }  // namespace cairn

@@ -24,6 +24,11 @@ struct PoseEdge {
   Pose a_from_b = Pose::Identity();
   Matrix6d covariance = Matrix6d::Identity();  ///< Of the error e in a_from_b * exp(e).
   EdgeKind kind = EdgeKind::kOdometry;
+
+  /// One camera measures each keyframe in a unit of its own. This is the logarithm of b's in a's, with its
+  /// variance; 0 for a sensor that knows its scale. Maps are saved in one unit, so neither is.
+  double log_scale = 0;
+  double scale_variance = 0;
 };
 
 /// A keyframe that a walk along edges came to.
@@ -41,5 +46,8 @@ struct WalkLimits {
 /// The keyframes connected to `start`, nearest first. There are `keyframes` in all.
 std::vector<Reached> walk_edges(std::size_t keyframes, std::span<const PoseEdge> edges, KeyframeId start,
                                 const WalkLimits& limits = {});
+
+/// Names each keyframe's piece by its lowest keyframe.
+std::vector<KeyframeId> label_pieces(std::size_t keyframes, std::span<const PoseEdge> edges);
 
 }  // namespace cairn

@@ -20,14 +20,21 @@ double squared_distance(const Pose& expected, const Pose& measured, const Matrix
   return error.dot(covariance.llt().solve(error));
 }
 
+double squared_scale_error(const PoseEdge& edge, double expected, double variance) {
+  return edge.scale_variance > 0 ? std::pow(edge.log_scale - expected, 2) / (edge.scale_variance + variance)
+                                 : 0;
+}
+
 double surprise(const Expectation& expected, const PoseEdge& loop) {
-  return squared_distance(expected.other_from_this, loop.a_from_b, expected.covariance + loop.covariance);
+  return squared_distance(expected.other_from_this, loop.a_from_b, expected.covariance + loop.covariance) +
+         squared_scale_error(loop, 0, expected.scale_variance);
 }
 
 }  // namespace
 
 KeyframeId PoseGraph::start_piece(const Pose& world_from_sensor) {
   poses_.push_back(world_from_sensor);
+  log_scales_.push_back(0);
   return poses_.size() - 1;
 }
 
@@ -48,8 +55,11 @@ std::vector<std::optional<Expectation>> PoseGraph::expectations(KeyframeId keyfr
     const Expectation& before = *result[at_a ? edge->b : edge->a];
     const Pose pose = (at_a ? edge->a_from_b : edge->a_from_b.inverse()) * before.other_from_this;
     const Matrix6d this_from_b = adjoint((at_a ? before.other_from_this : pose).inverse());
-    result[id] = {pose, before.covariance + this_from_b * edge->covariance * this_from_b.transpose(),
-                  distance};
+    Matrix6d covariance = before.covariance + this_from_b * edge->covariance * this_from_b.transpose();
+    // An error of scale here stretches all the way back to the keyframe.
+    const Eigen::Vector3d lever = pose.inverse().translation();
+    covariance.topLeftCorner<3, 3>() += edge->scale_variance * lever * lever.transpose();
+    result[id] = {pose, covariance, distance, before.scale_variance + edge->scale_variance};
   }
   return result;
 }
@@ -85,8 +95,16 @@ void PoseGraph::join(const PoseEdge& loop) {
   const auto first = [](const std::vector<Reached>& piece) {
     return std::ranges::min(piece, {}, &Reached::keyframe).keyframe;
   };
-  const Pose frame_a_from_frame_b = poses_[loop.a] * loop.a_from_b * poses_[loop.b].inverse();
   const bool move_b = first(piece_b) > first(piece_a);
+  const double growth = (move_b ? 1 : -1) * (log_scales_[loop.a] + loop.log_scale - log_scales_[loop.b]);
+  for (const Reached& reached : move_b ? piece_b : piece_a) {
+    poses_[reached.keyframe].translation() *= std::exp(growth);
+    log_scales_[reached.keyframe] += growth;
+  }
+  Pose a_from_b = loop.a_from_b;
+  a_from_b.translation() *= std::exp(log_scales_[loop.a]);
+  const Pose frame_a_from_frame_b = poses_[loop.a] * a_from_b * poses_[loop.b].inverse();
+
   const Pose move = move_b ? frame_a_from_frame_b : frame_a_from_frame_b.inverse();
   for (const Reached& reached : move_b ? piece_b : piece_a)
     poses_[reached.keyframe] = move * poses_[reached.keyframe];
@@ -106,19 +124,22 @@ void PoseGraph::solve(KeyframeId member, bool vote) {
   };
   if (vote) {
     const std::vector<const PoseEdge*> voters = piece_edges(true);
-    solve_poses(poses_, voters, LoopLoss::kHuber);
-    solve_poses(poses_, voters, LoopLoss::kCauchy);
+    solve_poses(poses_, log_scales_, voters, LoopLoss::kHuber);
+    solve_poses(poses_, log_scales_, voters, LoopLoss::kCauchy);
     for (const PoseEdge* voter : voters) {
       if (voter->kind == EdgeKind::kOdometry) continue;
       edges_[voter - edges_.data()].kind =
           misfit(*voter) > kContradiction ? EdgeKind::kRejectedLoop : EdgeKind::kLoop;
     }
   }
-  solve_poses(poses_, piece_edges(false), LoopLoss::kSquared);
+  solve_poses(poses_, log_scales_, piece_edges(false), LoopLoss::kSquared);
 }
 
 double PoseGraph::misfit(const PoseEdge& edge) const {
-  return squared_distance(edge.a_from_b, poses_[edge.a].inverse() * poses_[edge.b], edge.covariance);
+  Pose a_from_b = poses_[edge.a].inverse() * poses_[edge.b];
+  a_from_b.translation() /= std::exp(log_scales_[edge.a]);
+  return squared_distance(edge.a_from_b, a_from_b, edge.covariance) +
+         squared_scale_error(edge, log_scales_[edge.b] - log_scales_[edge.a], 0);
 }
 
 }  // namespace cairn

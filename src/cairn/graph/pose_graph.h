@@ -10,8 +10,9 @@ namespace cairn {
 /// Where the edges along the shortest path put one keyframe relative to another.
 struct Expectation {
   Pose other_from_this;
-  Matrix6d covariance;  ///< Of the error e in other_from_this * exp(e).
-  double distance = 0;  ///< Metres along that path.
+  Matrix6d covariance;        ///< Of the error e in other_from_this * exp(e).
+  double distance = 0;        ///< Metres along that path.
+  double scale_variance = 0;  ///< See PoseEdge.
 };
 
 /// Keyframe poses and the edges between them, defended against false loops.
@@ -19,10 +20,13 @@ class PoseGraph {
  public:
   PoseGraph() = default;
   PoseGraph(std::vector<Pose> poses, std::vector<PoseEdge> edges)
-      : poses_(std::move(poses)), edges_(std::move(edges)) {}
+      : poses_(std::move(poses)), log_scales_(poses_.size()), edges_(std::move(edges)) {}
 
   [[nodiscard]] const std::vector<Pose>& poses() const { return poses_; }
   [[nodiscard]] const std::vector<PoseEdge>& edges() const { return edges_; }
+
+  /// By how much loops have stretched the map around each keyframe. They stay 0 for a sensor with a scale.
+  [[nodiscard]] const std::vector<double>& log_scales() const { return log_scales_; }
 
   /// Starts a piece that is connected to nothing.
   KeyframeId start_piece(const Pose& world_from_sensor);
@@ -46,6 +50,7 @@ class PoseGraph {
   [[nodiscard]] double misfit(const PoseEdge& edge) const;
 
   std::vector<Pose> poses_;
+  std::vector<double> log_scales_;
   std::vector<PoseEdge> edges_;
   std::vector<KeyframeId> unsettled_;  ///< A member of each piece that has loops.
 };

@@ -21,10 +21,26 @@ class EdgeError {
         start_shift_(a_from_b_at_start.translation()),
         measured_turn_(edge.a_from_b.linear()),
         measured_shift_(edge.a_from_b.translation()),
-        whiten_(edge.covariance.llt().matrixL().solve(Matrix6d::Identity())) {}
+        whiten_(edge.covariance.llt().matrixL().solve(Matrix6d::Identity())),
+        log_scale_(edge.log_scale),
+        scale_deviation_(std::sqrt(edge.scale_variance)) {}
 
   template <typename T>
   bool operator()(const T* a, const T* b, T* residual) const {
+    rigid(a, b, T(1), residual);
+    return true;
+  }
+
+  template <typename T>
+  bool operator()(const T* a, const T* b, const T* log_scale_a, const T* log_scale_b, T* residual) const {
+    rigid(a, b, exp(-*log_scale_a), residual);
+    residual[6] = (*log_scale_b - *log_scale_a - log_scale_) / scale_deviation_;
+    return true;
+  }
+
+ private:
+  template <typename T>
+  void rigid(const T* a, const T* b, const T& units_of_a, T* residual) const {
     using Vector = Eigen::Matrix<T, 3, 1>;
     const Eigen::Quaternion<T> from_a = turn(a).conjugate();
     const Eigen::Quaternion<T> from_measured = measured_turn_.conjugate().cast<T>();
@@ -32,16 +48,14 @@ class EdgeError {
         from_a * Vector(start_turn_.cast<T>() * Vector(b) + start_shift_.cast<T>() - Vector(a));
     const Eigen::Quaternion<T> q = from_measured * from_a * start_turn_.cast<T>() * turn(b);
     Eigen::Matrix<T, 6, 1> error;
-    error.template head<3>() = from_measured * Vector(shift - measured_shift_.cast<T>());
+    error.template head<3>() = from_measured * Vector(shift * units_of_a - measured_shift_.cast<T>());
     ceres::QuaternionToAngleAxis(std::array{q.w(), q.x(), q.y(), q.z()}.data(), error.data() + 3);
     for (int row = 0; row < 6; ++row) {
       residual[row] = T(0);
       for (int column = 0; column <= row; ++column) residual[row] += whiten_(row, column) * error[column];
     }
-    return true;
   }
 
- private:
   template <typename T>
   static Eigen::Quaternion<T> turn(const T* change) {
     std::array<T, 4> q;
@@ -54,6 +68,8 @@ class EdgeError {
   Eigen::Quaterniond measured_turn_;
   Eigen::Vector3d measured_shift_;
   Matrix6d whiten_;
+  double log_scale_;
+  double scale_deviation_;
 };
 
 ceres::LossFunction* make_loss(const PoseEdge& edge, LoopLoss loss) {
@@ -64,18 +80,26 @@ ceres::LossFunction* make_loss(const PoseEdge& edge, LoopLoss loss) {
 
 }  // namespace
 
-void solve_poses(std::vector<Pose>& poses, const std::vector<const PoseEdge*>& edges, LoopLoss loss) {
+void solve_poses(std::vector<Pose>& poses, std::vector<double>& log_scales,
+                 const std::vector<const PoseEdge*>& edges, LoopLoss loss) {
   if (edges.empty()) return;
   std::vector<Twist> changes(poses.size(), Twist::Zero());
   ceres::Problem problem;
   KeyframeId lowest = edges.front()->a;
   for (const PoseEdge* edge : edges) {
     auto* error = new EdgeError(*edge, poses[edge->a].inverse() * poses[edge->b]);
-    problem.AddResidualBlock(new ceres::AutoDiffCostFunction<EdgeError, 6, 6, 6>(error),
-                             make_loss(*edge, loss), changes[edge->a].data(), changes[edge->b].data());
+    if (edge->scale_variance > 0) {
+      problem.AddResidualBlock(new ceres::AutoDiffCostFunction<EdgeError, 7, 6, 6, 1, 1>(error),
+                               make_loss(*edge, loss), changes[edge->a].data(), changes[edge->b].data(),
+                               &log_scales[edge->a], &log_scales[edge->b]);
+    } else {
+      problem.AddResidualBlock(new ceres::AutoDiffCostFunction<EdgeError, 6, 6, 6>(error),
+                               make_loss(*edge, loss), changes[edge->a].data(), changes[edge->b].data());
+    }
     lowest = std::min({lowest, edge->a, edge->b});
   }
   problem.SetParameterBlockConstant(changes[lowest].data());
+  if (problem.HasParameterBlock(&log_scales[lowest])) problem.SetParameterBlockConstant(&log_scales[lowest]);
 
   ceres::Solver::Options options;
   options.linear_solver_type = ceres::SPARSE_NORMAL_CHOLESKY;

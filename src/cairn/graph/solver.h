@@ -15,6 +15,8 @@ enum class LoopLoss : std::uint8_t {
 };
 
 /// Moves the poses at the ends of `edges`, which must be connected, to fit them. The lowest of those stays.
-void solve_poses(std::vector<Pose>& poses, const std::vector<const PoseEdge*>& edges, LoopLoss loss);
+/// `log_scales` change too where edges have a scale variance.
+void solve_poses(std::vector<Pose>& poses, std::vector<double>& log_scales,
+                 const std::vector<const PoseEdge*>& edges, LoopLoss loss);
 
 }  // namespace cairn

@@ -5,100 +5,106 @@
 
 #include "cairn/core/error.h"
 #include "cairn/io/map_file.h"
-#include "cairn/run/feed.h"
 #include "cairn/run/full_cloud.h"
+#include "cairn/run/job_checks.h"
 #include "cairn/run/outputs.h"
+#include "cairn/run/scan_feed.h"
+#include "cairn/run/view_feed.h"
+#include "cairn/slam/camera_slam.h"
 #include "cairn/slam/localizer.h"
 #include "cairn/slam/slam.h"
 
 namespace cairn {
 namespace {
 
-// A loaded map decides the voxel size.
-Options options_for(const Job& job, const NeuralMap& map) {
-  Options options = job.options;
-  if (job.map.empty()) {
-    if (!options.initial_pose.empty())
-      throw InputError("--initial-pose is a pose in a saved map; give one with --map");
-    return options;
-  }
-  if (std::error_code absent; std::filesystem::equivalent(std::filesystem::absolute(job.map).parent_path(),
-                                                          job.output / kCheckpoint, absent)) {
-    throw InputError(
-        "{}: this run would replace that checkpoint and its trajectory; choose another output folder",
-        job.map.string());
-  }
-  if (map.point_count() == 0)
-    throw InputError("{}: the map is empty; make one with 'cairn run'", job.map.string());
-  if (options.voxel_size > 0 && static_cast<float>(options.voxel_size) != map.voxel_size) {
-    throw InputError("{}: its voxels are {:g} m, not {:g} m; leave out --voxel-size", job.map.string(),
-                     map.voxel_size, options.voxel_size);
-  }
-  options.voxel_size = map.voxel_size;
-  return options;
-}
-
-void check_cloud_path(const Job& job) {
-  std::error_code absent;
-  const std::filesystem::path cloud = std::filesystem::absolute(job.cloud);
-  if (std::filesystem::equivalent(cloud, job.input, absent) ||
-      std::filesystem::equivalent(cloud.parent_path(), job.input, absent)) {
-    throw InputError("{}: it would replace a scan or be taken for one; write the cloud outside the recording",
-                     job.cloud.string());
-  }
-}
-
 // A localiser's results need no concluding.
 Outcome conclude(Outcome outcome) { return outcome; }
 
-template <typename Estimator>
-RunLog run(const Job& job, Observer& observer) {
-  const Stopwatch watch;
-  const tbb::global_control threads(
-      tbb::global_control::max_allowed_parallelism,
-      job.options.threads > 0 ? job.options.threads : tbb::info::default_concurrency());
-  const auto open = [&] { return job.open ? job.open() : open_recording(job.input, job.options); };
-  const std::unique_ptr<Recording> recording = open();
-  NeuralMap map = job.map.empty() ? NeuralMap{} : load_map(job.map);
-  const Options options = options_for(job, map);
-  Outputs outputs(job.output, std::is_same_v<Estimator, Slam>, options.checkpoint_seconds);
-  std::optional<CloudWriter> cloud;
-  if (!job.cloud.empty()) {
-    check_cloud_path(job);
-    cloud.emplace(job.cloud);
+// One job, from an open recording to the files.
+class Runner {
+ public:
+  Runner(const Job& job, Observer& observer, bool mapping)
+      : job_(job), observer_(observer), mapping_(mapping) {}
+
+  RunLog run() {
+    const tbb::global_control threads(
+        tbb::global_control::max_allowed_parallelism,
+        job_.options.threads > 0 ? job_.options.threads : tbb::info::default_concurrency());
+    return std::visit(
+        [&](const auto& recording) {
+          return run(*recording, job_.map.empty() ? NeuralMap{} : load_map(job_.map));
+        },
+        open());
   }
 
-  Estimator estimator(options, std::move(map));
-  FeedReport fed =
-      feed(job.input, *recording, options, observer, [&](const PreparedScan& scan) -> const FrameLog& {
-        const FrameLog& frame = estimator.add(scan);
-        if (scan.usable() && outputs.checkpoint_due()) {
-          outputs.checkpoint([state = estimator.snapshot()]() mutable { return conclude(std::move(state)); });
-        }
-        return frame;
-      });
+ private:
+  [[nodiscard]] AnyRecording open() const {
+    return job_.open ? job_.open() : open_any_recording(job_.input, job_.options);
+  }
 
-  const Stopwatch concluding;
-  Outcome outcome = conclude(std::move(estimator).finish());
-  RunLog& log = outcome.log;
-  log.input = job.input;
-  log.frames_chosen = recording->size();
-  log.notes = std::move(fed.notes);
-  log.stages.insert(log.stages.begin(),
-                    {{"reading", fed.reading_seconds}, {"thinning", fed.preparing_seconds}});
-  log.stages.push_back({"concluding", concluding.seconds()});
-  outputs.publish(outcome, job.options, watch);
-  if (cloud) write_full_cloud(*open(), outcome, fed.scales, options, *cloud);
-  return std::move(log);
-}
+  RunLog run(Recording& recording, NeuralMap map) {
+    const Options options = lidar_options(job_, map);
+    Outputs outputs(job_.output, mapping_, options.checkpoint_seconds);
+    std::optional<CloudWriter> cloud;
+    if (!job_.cloud.empty()) cloud.emplace(job_.cloud);
+    Preprocessor preprocess(options);
+    const auto scans = [&](const auto& consume) {
+      return feed(job_.input, recording, preprocess, observer_, consume);
+    };
+    Outcome outcome = mapping_
+                          ? estimate(Slam(options, std::move(map)), recording.size(), outputs, scans)
+                          : estimate(Localizer(options, std::move(map)), recording.size(), outputs, scans);
+    if (cloud) write_full_cloud(*std::get<0>(open()), outcome, *preprocess.scales(), options, *cloud);
+    return std::move(outcome.log);
+  }
+
+  // A camera localises by going on in the map. That carries it through what the map lacks.
+  RunLog run(CameraRecording& recording, NeuralMap map) {
+    Options options = camera_options(job_, recording.rig(), map);
+    options.dense &= mapping_;
+    map.sparse.features = options.features;
+    const std::unique_ptr<Extractor> extractor = make_extractor(options.features);
+    Outputs outputs(job_.output, mapping_, options.checkpoint_seconds);
+    const auto views = [&](const auto& consume) { return feed(recording, *extractor, observer_, consume); };
+    return estimate(CameraSlam(recording.rig(), options, std::move(map)), recording.size(), outputs, views)
+        .log;
+  }
+
+  template <typename Estimator, typename Feed>
+  Outcome estimate(Estimator estimator, std::size_t frames, Outputs& outputs, const Feed& feed_frames) {
+    FeedReport fed = feed_frames([&](const auto& input) -> const FrameLog& {
+      const FrameLog& frame = estimator.add(input);
+      if (frame.lost.empty() && outputs.checkpoint_due()) {
+        outputs.checkpoint([state = estimator.snapshot()]() mutable { return conclude(std::move(state)); });
+      }
+      return frame;
+    });
+
+    const Stopwatch concluding;
+    Outcome outcome = conclude(std::move(estimator).finish());
+    RunLog& log = outcome.log;
+    log.input = job_.input;
+    log.frames_chosen = frames;
+    log.notes.insert(log.notes.begin(), fed.notes.begin(), fed.notes.end());
+    log.stages.insert(log.stages.begin(), fed.stages.begin(), fed.stages.end());
+    log.stages.push_back({"concluding", concluding.seconds()});
+    outputs.publish(outcome, job_.options, watch_);
+    return outcome;
+  }
+
+  const Job& job_;
+  Observer& observer_;
+  bool mapping_;
+  Stopwatch watch_;
+};
 
 }  // namespace
 
-RunLog run_slam(const Job& job, Observer& observer) { return run<Slam>(job, observer); }
+RunLog run_slam(const Job& job, Observer& observer) { return Runner(job, observer, true).run(); }
 
 RunLog run_localization(const Job& job, Observer& observer) {
   if (job.map.empty()) throw InputError("localising needs a map; make one with 'cairn run'");
-  return run<Localizer>(job, observer);
+  return Runner(job, observer, false).run();
 }
 
 }  // namespace cairn

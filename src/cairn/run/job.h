@@ -23,8 +23,8 @@ class Observer {
 
 /// A recording in, a folder of results out.
 struct Job {
-  std::string input;                                   ///< Its name, for messages.
-  std::function<std::unique_ptr<Recording>()> open{};  ///< Unset: `open_recording(input, options)`.
+  std::string input;                     ///< Its name, for messages.
+  std::function<AnyRecording()> open{};  ///< Unset: `open_any_recording(input, options)`.
   std::filesystem::path output{};
   std::filesystem::path map{};    ///< To extend or to localise in, or empty.
   std::filesystem::path cloud{};  ///< Where to write all points, or empty.

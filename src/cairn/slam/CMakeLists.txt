@@ -1,1 +1,1 @@
-cairn_module(slam PUBLIC cairn_lidar cairn_loops)
+cairn_module(slam PUBLIC cairn_lidar cairn_loops cairn_vision cairn_dense)

@@ -1,7 +1,6 @@
 #include "cairn/slam/atlas.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "cairn/map/merging.h"
 
@@ -159,18 +158,6 @@ Pose Atlas::corrected(KeyframeId keyframe, const Pose& odom_from_sensor) const {
       from_last.translation().norm() / (from_last.translation().norm() + from_next.translation().norm());
   return interpolate(graph_.poses()[keyframe] * from_last, graph_.poses()[keyframe + 1] * from_next,
                      fraction);
-}
-
-NeuralMap Atlas::release(KeyframeId first, const Pose& new_from_world) && {
-  const std::size_t count = map_.keyframes.size();
-  if (count == 0) return std::move(map_);
-  std::rotate(map_.keyframes.begin(), map_.keyframes.begin() + first, map_.keyframes.end());
-  for (PoseEdge& edge : map_.edges) {
-    for (KeyframeId* id : {&edge.a, &edge.b}) *id = (*id + count - first) % count;
-  }
-  for (Keyframe& keyframe : map_.keyframes)
-    keyframe.world_from_sensor = orthonormalized(new_from_world * keyframe.world_from_sensor);
-  return std::move(map_);
 }
 
 }  // namespace cairn

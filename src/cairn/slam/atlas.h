@@ -47,8 +47,7 @@ class Atlas {
   /// Where the graph now puts a pose that was tracked at or after `keyframe`.
   [[nodiscard]] Pose corrected(KeyframeId keyframe, const Pose& odom_from_sensor) const;
 
-  /// Gives up the map, renumbered so that `first`'s piece leads, and moved by `new_from_world`.
-  NeuralMap release(KeyframeId first, const Pose& new_from_world) &&;
+  NeuralMap release() && { return std::move(map_); }
 
  private:
   struct Station {

@@ -1,0 +1,59 @@
+#include "cairn/run/scan_feed.h"
+
+#include "cairn/core/error.h"
+#include "cairn/core/stopwatch.h"
+
+namespace cairn {
+namespace {
+
+constexpr std::size_t kScansInFlight = 4;
+
+}  // namespace
+
+FeedReport feed(const std::string& name, Recording& recording, Preprocessor& preprocess, Observer& observer,
+                const std::function<const FrameLog&(const PreparedScan&)>& consume) {
+  StageTime reading{"reading"};
+  StageTime thinning{"thinning"};
+  std::size_t empty = 0;
+  FeedReport report = pump(recording.size(), kScansInFlight, observer, [&]() -> std::optional<Work> {
+    Stopwatch watch;
+    std::optional<Scan> scan;
+    try {
+      scan = recording.next();
+    } catch (const InputError& error) {
+      return Work{.error = error.what()};
+    }
+    if (!scan) return std::nullopt;
+    reading.seconds += watch.lap();
+
+    Work work{.notes = recording.notes()};
+    try {
+      work.use = [&, prepared = preprocess(std::move(*scan))]() -> const FrameLog& {
+        empty += prepared.usable() ? 0 : 1;
+        return consume(prepared);
+      };
+    } catch (const InputError& error) {
+      throw InputError("{}: {}", name, error.what());
+    }
+    thinning.seconds += watch.lap();
+    const std::optional<Scales>& scales = preprocess.scales();
+    work.usable = scales.has_value();
+    if (scales) {
+      work.notes.push_back(fmt::format("voxels of {:.3g} m; points from {:.3g} to {:.3g} m away",
+                                       scales->voxel_size, scales->min_range, scales->max_range));
+    }
+    return work;
+  });
+
+  if (!report.started) {
+    throw InputError(
+        "{}: no scan has {} points within range; check that the clouds are in metres and in the sensor's "
+        "frame, or set --voxel-size, --min-range and --max-range",
+        name, kFewestPoints);
+  }
+  if (empty > 0) report.tell(observer, fmt::format("scans skipped as empty or nearly so: {}", empty));
+  report.stages = {reading, thinning};
+  return report;
+}
+
+}  // namespace cairn

@@ -1,0 +1,183 @@
+#include "cairn/slam/camera_slam.h"
+
+#include <fmt/core.h>
+
+#include "cairn/core/pose_text.h"
+#include "cairn/core/stopwatch.h"
+#include "cairn/slam/camera_places.h"
+
+namespace cairn {
+namespace {
+
+// For this many lost frames, only the old map is searched. Then a new piece may start.
+constexpr std::size_t kPatience = 5;
+
+constexpr std::size_t kHintedFrames = 30;
+constexpr std::size_t kFramesUnpolished = 900;
+
+}  // namespace
+
+CameraSlam::CameraSlam(const Rig& rig, const Options& options, NeuralMap map)
+    : options_(options),
+      initial_pose_(parse_pose(options.initial_pose)),
+      session_{CameraAtlas(std::move(map), rig.mode != CameraMode::kMono), rig} {}
+
+const FrameLog& CameraSlam::add(const std::shared_ptr<const View>& view) {
+  const Stopwatch whole;
+  const NumberedView numbered{session_.frames.size(), view};
+  FrameLog& log = session_.frames.emplace_back().log;
+  log.frame = view->frame.frame;
+  log.stamp = view->frame.stamp;
+  log.lost = tracker_ ? "too few landmarks were found"
+             : view->rig.mode == CameraMode::kMono
+                 ? "the camera has not yet moved enough in front of a textured scene"
+                 : "too few keypoints have a depth";
+
+  std::optional<Fix> fix = track(*view);
+  if (!fix) fix = recover(numbered);
+  if (fix) note(numbered, *fix);
+  if (!starter_.waiting().empty() && log.lost.empty()) track_waiting();
+  if (numbered.index >= kFramesUnpolished) session_.polish(numbered.index - kFramesUnpolished);
+  session_.tracking_seconds += whole.seconds();
+
+  if (fix && numbered.index > 0) session_.update_velocity(numbered.index - 1);
+  if (fix && Mapper::wants(map(), *fix)) add_keyframe(numbered, *fix);
+  log.seconds = whole.seconds();
+  return log;
+}
+
+std::optional<Fix> CameraSlam::track(const View& view) {
+  if (!tracker_) return std::nullopt;
+  Fix fix = tracker_->track(map(), view);
+  // The longer it is lost, the less its last pose says.
+  bool holds = starter_.waiting().size() < kPatience ? fix.holds() : fix.recognises();
+  if (dense_ && !fix.firm() && !view.frame.depth.empty()) holds |= track_by_depth(view, fix);
+  if (!holds) return std::nullopt;
+  tracker_->accept(view.frame.stamp, fix);
+  Mapper::account(map(), view, fix);
+  return fix;
+}
+
+// Where features are few, the depth is registered to the field, and they only add to that.
+bool CameraSlam::track_by_depth(const View& view, Fix& fix) const {
+  std::vector<Pose> guesses{tracker_->predict(view.frame.stamp), tracker_->camera_from_world()};
+  if (fix.holds()) guesses.insert(guesses.begin(), fix.exposure.camera_from_world);
+  for (Pose& guess : guesses) guess = odom_from_world_ * guess.inverse();
+  const std::optional<DepthPose> found = dense_->track(view.frame, guesses);
+  if (!found) return false;
+  const Pose depth_from_colour =
+      exp_se3(tracker_->velocity() * to_seconds(view.frame.stamp - view.frame.depth_stamp));
+  fix = tracker_->track_with(
+      session_.atlas.sparse(), view,
+      {(found->odom_from_camera * depth_from_colour).inverse() * odom_from_world_, found->information});
+  return true;
+}
+
+std::optional<Fix> CameraSlam::recover(const NumberedView& view) {
+  if (view.index >= kHintedFrames || tracker_) initial_pose_.reset();
+  if (std::optional<Fix> fix = relocalise(session_.atlas, *view.view, initial_pose_)) {
+    begin_run(*view.view, fix->exposure.camera_from_world, fix->landmarks());
+    return fix;
+  }
+  starter_.add(view);
+  if (!map().keyframes.empty() && starter_.waiting().size() <= kPatience) return std::nullopt;
+  if (const Starter::Start start = starter_.find_start(options_.dense); !start.empty()) start_piece(start);
+  return std::nullopt;
+}
+
+void CameraSlam::begin_run(const View& view, const Pose& camera_from_world, std::vector<LandmarkId> seen) {
+  tracker_.emplace(view.frame.stamp, camera_from_world, std::move(seen));
+  mapper_ = {};
+  ++run_;
+  last_keyframe_.reset();
+  odom_from_world_.setIdentity();
+  if (!options_.dense) return;
+  NeuralMap& dense = session_.atlas.dense();
+  if (dense_) dense_->store_all(dense);
+  dense_.emplace(session_.rig, options_, dense.voxel_size, dense.decoder);
+}
+
+void CameraSlam::start_piece(const Starter::Start& start) {
+  begin_run(*start.back().first.view, start.back().second, {});
+  for (const auto& [view, camera_from_world] : start) add_keyframe(view, {{camera_from_world}});
+}
+
+// Tracks backward through the views that were waiting when the newest got its pose.
+void CameraSlam::track_waiting() {
+  const CameraFrame& newest = session_.frames.back();
+  Tracker tracker(newest.log.stamp, newest.camera_from_world(map()),
+                  map().keyframes[newest.keyframe].landmarks);
+  const Starter starter = std::exchange(starter_, {});
+  std::size_t failures = 0;
+  for (auto view = starter.waiting().rbegin(); view != starter.waiting().rend() && failures < kPatience;
+       ++view) {
+    if (view->index + 1 == session_.frames.size()) continue;
+    const Fix fix = tracker.track(map(), *view->view);
+    failures = fix.holds() ? 0 : failures + 1;
+    if (failures > 0) continue;
+    tracker.accept(view->view->frame.stamp, fix);
+    if (!session_.frames[view->index].log.lost.empty()) note(*view, fix);
+  }
+}
+
+void CameraSlam::note(const NumberedView& view, const Fix& fix) {
+  CameraFrame& frame = session_.frames[view.index];
+  frame.log.lost.clear();
+  frame.log.overlap = fix.share();
+  frame.log.rms = fix.ray_error * view.view->rig.camera.focal.x();
+  frame.run = run_;
+  frame.odom_from_camera = odom_from_world_ * fix.exposure.camera_from_world.inverse();
+  frame.sightings = fix.sightings;
+  const std::vector<LandmarkMap::Neighbour> neighbours = map().neighbours(fix.landmarks());
+  frame.place(map(), neighbours.empty() ? map().newest() : neighbours.front().keyframe,
+              fix.exposure.camera_from_world);
+}
+
+void CameraSlam::add_keyframe(const NumberedView& view, const Fix& fix) {
+  Stopwatch stage;
+  mapper_.add_keyframe(map(), view.view, fix, tracker_->velocity());
+  session_.atlas.add_keyframe(*view.view, last_keyframe_);
+  if (fix.prior && last_keyframe_) {
+    map().links.push_back(
+        {*last_keyframe_, map().newest(),
+         map().keyframes[*last_keyframe_].exposure.camera_from_world * fix.prior->camera_from_world.inverse(),
+         fix.prior->information});
+  }
+  last_keyframe_ = map().newest();
+  if (!session_.frames[view.index].log.lost.empty()) note(view, fix);
+  session_.frames[view.index].place(map(), map().newest(), fix.exposure.camera_from_world);
+  session_.frames[view.index].sightings = {};
+  Mapper::adjust(map());
+  session_.mapping_seconds += stage.lap();
+
+  close_loops(*view.view);
+  tracker_->follow(map().keyframes.back(), map().keyframes.back().unit);
+  session_.loop_seconds += stage.lap();
+
+  if (!dense_) return;
+  dense_->integrate(view.view->frame, map().newest(),
+                    odom_from_world_ * tracker_->camera_from_world().inverse(), tracker_->velocity());
+  dense_->store_left(session_.atlas.dense());
+  session_.dense_seconds += stage.lap();
+}
+
+void CameraSlam::close_loops(const View& view) {
+  const Pose before = map().keyframes.back().exposure.camera_from_world;
+  if (!find_loop(session_.atlas, view, options_.loops)) return;
+  odom_from_world_ = odom_from_world_ * before.inverse() * map().keyframes.back().exposure.camera_from_world;
+  Mapper::adjust(map());
+}
+
+CameraSession CameraSlam::snapshot() const {
+  CameraSession session = session_;
+  if (dense_) dense_->store_all(session.atlas.dense());
+  return session;
+}
+
+CameraSession CameraSlam::finish() && {
+  if (dense_) dense_->store_all(session_.atlas.dense());
+  session_.finished = true;
+  return std::move(session_);
+}
+
+}  // namespace cairn

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "cairn/core/options.h"
+#include "cairn/dense/dense_mapper.h"
+#include "cairn/slam/camera_session.h"
+#include "cairn/vision/mapper.h"
+#include "cairn/vision/starter.h"
+#include "cairn/vision/tracker.h"
+
+namespace cairn {
+
+/// RGB-D, stereo or monocular SLAM, one view at a time.
+class CameraSlam {
+ public:
+  /// `map` is empty but for the name of the views' features, or one to go on in.
+  CameraSlam(const Rig& rig, const Options& options, NeuralMap map);
+
+  /// Returns how the view fared so far. Its pose is not final, and so not filled in: see `snapshot`.
+  const FrameLog& add(const std::shared_ptr<const View>& view);
+
+  /// A copy of all that was done so far, which `conclude` turns into results on any thread.
+  [[nodiscard]] CameraSession snapshot() const;
+
+  /// The same without the copy, at the end.
+  CameraSession finish() &&;
+
+ private:
+  LandmarkMap& map() { return session_.atlas.sparse(); }
+  std::optional<Fix> track(const View& view);
+  bool track_by_depth(const View& view, Fix& fix) const;
+  std::optional<Fix> recover(const NumberedView& view);
+  void start_piece(const Starter::Start& start);
+  void begin_run(const View& view, const Pose& camera_from_world, std::vector<LandmarkId> seen);
+  void track_waiting();
+  void note(const NumberedView& view, const Fix& fix);
+  void add_keyframe(const NumberedView& view, const Fix& fix);
+  void close_loops(const View& view);
+
+  Options options_;
+  std::optional<Pose> initial_pose_;
+  CameraSession session_;
+  Starter starter_;
+  std::optional<Tracker> tracker_;
+  Mapper mapper_;
+  std::optional<DenseMapper> dense_;
+  int run_ = 0;
+  std::optional<KeyframeId> last_keyframe_;  ///< Of this run.
+  Pose odom_from_world_ = Pose::Identity();  ///< Undoes the loops of this run.
+};
+
+}  // namespace cairn

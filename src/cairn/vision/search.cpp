@@ -1,0 +1,146 @@
+#include "cairn/vision/search.h"
+
+#include "cairn/features/matching.h"
+
+namespace cairn {
+namespace {
+
+constexpr double kWidestAngle = 0.6;  // Its cosine.
+constexpr float kRatio = 0.85F;
+constexpr int kFoundInCell = 1;
+constexpr int kTriedInCell = 2;
+constexpr float kKeypointReach = 3;  // Pixels, at the keypoint's scale.
+
+struct Nearest {
+  int keypoint = -1;
+  int distance = 256;
+  int rival = 256;  ///< The least distance of a keypoint elsewhere.
+};
+
+Nearest nearest_keypoint(const Landmark& landmark, const View& view, const Eigen::Vector2f& pixel,
+                         float radius) {
+  Nearest nearest;
+  const std::vector<Keypoint>& keypoints = view.features.keypoints;
+  view.near(pixel, pixel, radius, [&](int i) {
+    const Descriptor& descriptor = view.features.descriptors[i];
+    const int distance =
+        std::min(hamming(descriptor, landmark.descriptor), hamming(descriptor, landmark.recent));
+    if (distance >= nearest.rival) return;
+    // One corner is often found at several scales.
+    if (nearest.keypoint >= 0 &&
+        (keypoints[i].pixel - keypoints[nearest.keypoint].pixel).norm() > 2 * kKeypointReach)
+      nearest.rival = std::max(distance, nearest.distance);
+    if (distance < nearest.distance) nearest = {i, distance, nearest.rival};
+  });
+  return nearest;
+}
+
+int keypoint_at(const Landmark& landmark, const View& view, const Eigen::Vector2f& pixel, float reach) {
+  const Nearest nearest = nearest_keypoint(landmark, view, pixel, 2 * reach);
+  if (nearest.distance > view.match_distance) return -1;
+  const Keypoint& keypoint = view.features.keypoints[nearest.keypoint];
+  return (keypoint.pixel - pixel).norm() < reach * keypoint.scale ? nearest.keypoint : -1;
+}
+
+std::optional<Sighting> sight(const LandmarkMap& map, const Prospect& prospect, const View& view,
+                              const Exposure& exposure) {
+  const Landmark& landmark = map.landmarks[prospect.landmark];
+  if (!landmark.look) {
+    const int keypoint = keypoint_at(landmark, view, prospect.pixel, kKeypointReach);
+    if (keypoint < 0) return std::nullopt;
+    return Sighting{prospect.landmark, view.measurements[keypoint], keypoint};
+  }
+  // With its range in doubt, a landmark may be further from its prediction than a patch can slide.
+  const int hint =
+      keypoint_at(landmark, view, prospect.pixel, landmark.range_error > 0.05 ? 8 : kKeypointReach);
+  const std::optional<Alignment> found = landmark.look->patch.align(
+      view.pyramid, hint < 0 ? prospect.pixel : view.features.keypoints[hint].pixel,
+      warp_of(map, *landmark.look, landmark.position, view, exposure));
+  const std::optional<Measurement> measurement =
+      found ? view.measure(found->pixel, found->covariance) : std::nullopt;
+  if (!measurement) return std::nullopt;
+  return Sighting{prospect.landmark, *measurement, keypoint_at(landmark, view, found->pixel, 2), true};
+}
+
+}  // namespace
+
+std::vector<Prospect> predict(const LandmarkMap& map, std::span<const LandmarkId> landmarks, const View& view,
+                              const Exposure& exposure) {
+  const Eigen::Vector3d centre = exposure.centre();
+  std::vector<Prospect> prospects;
+  for (const LandmarkId id : landmarks) {
+    const Landmark& landmark = map.landmarks[id];
+    if (landmark.seen.empty()) continue;
+    std::optional<Eigen::Vector2f> pixel = view.project(exposure.camera_from_world * landmark.position);
+    if (pixel && !exposure.sweep.isZero(0))
+      pixel = view.project(exposure.see(landmark.position, 1, view.row(*pixel)));
+    if (!pixel) continue;
+    const Eigen::Vector3d before =
+        landmark.position - map.keyframes[landmark.seen.back().keyframe].exposure.centre();
+    if (before.normalized().dot((landmark.position - centre).normalized()) > kWidestAngle)
+      prospects.push_back({id, *pixel});
+  }
+  std::ranges::stable_sort(prospects, std::greater{}, [&](const Prospect& prospect) {
+    return map.landmarks[prospect.landmark].seen.size();
+  });
+  return prospects;
+}
+
+std::vector<Sighting> match_near(const LandmarkMap& map, std::span<const Prospect> prospects,
+                                 const View& view, float radius) {
+  std::vector<std::pair<int, LandmarkId>> claims(view.measurements.size(), {view.match_distance + 1, 0});
+  for (const Prospect& prospect : prospects) {
+    const Nearest nearest = nearest_keypoint(map.landmarks[prospect.landmark], view, prospect.pixel, radius);
+    if (static_cast<float>(nearest.distance) < kRatio * static_cast<float>(nearest.rival))
+      claims[nearest.keypoint] = std::min(claims[nearest.keypoint], {nearest.distance, prospect.landmark});
+  }
+  std::vector<Sighting> sightings;
+  for (int i = 0; i < std::ssize(claims); ++i) {
+    if (claims[i].first <= view.match_distance)
+      sightings.push_back({claims[i].second, view.measurements[i], i});
+  }
+  return sightings;
+}
+
+std::vector<Sighting> match_anywhere(const LandmarkMap& map, std::span<const LandmarkId> landmarks,
+                                     const View& view) {
+  std::vector<Sighting> sightings;
+  for (const DescriptorMatch& match :
+       match_descriptors(map.descriptors(landmarks), view.features.descriptors, view.match_distance, 0.9F))
+    sightings.push_back({landmarks[match.a], view.measurements[match.b], match.b});
+  return sightings;
+}
+
+// The surface is taken to face the camera that the look is from.
+Eigen::Matrix2f warp_of(const LandmarkMap& map, const Look& look, const Eigen::Vector3d& position,
+                        const View& view, const Exposure& exposure) {
+  const Pose& then = map.keyframes[look.keyframe].exposure.camera_from_world;
+  const Eigen::Vector3d seen = exposure.camera_from_world * position;
+  const Eigen::Matrix<double, 3, 2> steps =
+      exposure.camera_from_world.linear() * then.linear().topRows<2>().transpose() * (then * position).z();
+  const Eigen::Matrix2d rays = (steps.topRows<2>() - seen.hnormalized() * steps.row(2)) / seen.z();
+  return (view.rig.camera.pixels_per_ray(seen.hnormalized()) * rays).cast<float>() * look.rays_per_pixel;
+}
+
+Search align_landmarks(const LandmarkMap& map, std::span<const Prospect> prospects, const View& view,
+                       const Exposure& exposure) {
+  struct Cell {
+    int tried = 0;
+    int found = 0;
+  };
+  std::vector<Cell> cells(view.grid.size());
+  Search search;
+  for (const Prospect& prospect : prospects) {
+    Cell& cell = cells[view.grid.cell(prospect.pixel)];
+    if (cell.found >= kFoundInCell || cell.tried >= kTriedInCell) continue;
+    ++cell.tried;
+    search.tried.push_back(prospect.landmark);
+    if (const std::optional<Sighting> sighting = sight(map, prospect, view, exposure)) {
+      search.sightings.push_back(*sighting);
+      ++cell.found;
+    }
+  }
+  return search;
+}
+
+}  // namespace cairn

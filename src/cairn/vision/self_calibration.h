@@ -1,0 +1,19 @@
+#pragma once
+
+#include "cairn/vision/measurement.h"
+
+namespace cairn {
+
+/// What calibration files leave out, and bundle adjustment finds.
+struct SelfCalibration {
+  double readout = 0;  ///< Seconds that a rolling shutter takes from the first row to the last.
+  double depth_bias =
+      0;  ///< In 1/m. A stereo rig that is bent by a hundredth of a degree has one that matters.
+
+  [[nodiscard]] Measurement corrected(Measurement measurement) const {
+    measurement.inverse_depth -= static_cast<float>(depth_bias);
+    return measurement;
+  }
+};
+
+}  // namespace cairn

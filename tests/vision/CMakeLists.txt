@@ -1,0 +1,1 @@
+cairn_tests(vision cairn_vision cairn_sim)
