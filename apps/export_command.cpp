@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <tbb/global_control.h>
 #include <tbb/info.h>
 
@@ -27,7 +27,10 @@ void export_to_file(const ExportRequest& request) {
                "Left out {} keyframes that no loop ties to the first, because their place is unknown\n",
                result.keyframes_left_out);
   }
-  fmt::print("Wrote {} at {:g} m to {}\n", result.contents, result.resolution, request.output);
+  if (result.found_up)
+    fmt::print("Set the camera's map upright, as by --up {}\n", fmt::join(*result.found_up, " "));
+  fmt::print("Wrote {}{} to {}\n", result.contents,
+             result.resolution > 0 ? fmt::format(" at {:g} m", result.resolution) : "", request.output);
 }
 
 }  // namespace
@@ -54,7 +57,8 @@ void add_export_command(CLI::App& app, int& status) {
       ->capture_default_str();
   command
       .add_option("--up", request->options.up,
-                  "The direction in the map that becomes z, if the sensor began tilted")
+                  "The direction in the map that becomes z, if the sensor began tilted (a camera's grid or "
+                  ".glb finds it)")
       ->type_name("X Y Z");
   command.add_option("--threads", request->threads, "0 uses every core")->check(CLI::Range(0, 1024));
   command.callback([request, &status] {

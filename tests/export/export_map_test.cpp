@@ -2,6 +2,9 @@
 
 #include <tiny_gltf.h>
 
+#include <cstring>
+#include <set>
+
 #include "cairn/io/cloud_file.h"
 #include "cairn/io/file.h"
 #include "cairn/io/map_file.h"
@@ -70,7 +73,7 @@ TEST_F(ExportTest, EitherNameOfAGridWritesBothFiles) {
 TEST_F(ExportTest, UpTurnsATiltedMapLevel) {
   for (const double angle : {0.5, std::numbers::pi}) {
     map.keyframes[0].world_from_sensor = Pose(Eigen::AngleAxisd(angle, Eigen::Vector3d::UnitX()));
-    export_to("cloud.pcd", {.up = {0, -2 * std::sin(angle), 2 * std::cos(angle)}});
+    export_to("cloud.pcd", {.up = {{0, -2 * std::sin(angle), 2 * std::cos(angle)}}});
     for (const Eigen::Vector3f& point : read_points("cloud.pcd")) ASSERT_NEAR(point.z(), -1, 1e-3);
   }
 }
@@ -100,13 +103,108 @@ TEST_F(ExportTest, RefusalsNameTheCauseAndKeepTheOldOutput) {
   EXPECT_THAT(refusal([&] { export_to("mesh.obj"); }), HasSubstr("mesh.obj: the ending"));
   EXPECT_THAT(message({.resolution = 0}), HasSubstr("above 0"));
   EXPECT_THAT(message({.resolution = NAN}), HasSubstr("above 0"));
-  EXPECT_THAT(message({.up = {0, 0, 0}}), HasSubstr("no direction"));
+  EXPECT_THAT(message({.up = {{0, 0, 0}}}), HasSubstr("no direction"));
   EXPECT_THAT(message({.resolution = 1e-6}), HasSubstr("map.cairn: 325 neural points"));
   map.keyframes[0].points.resize(1);
   EXPECT_THAT(message({.resolution = 1}), HasSubstr("no surface shows"));
   map.keyframes[0].points.clear();
   EXPECT_THAT(message({}), HasSubstr("holds no surface"));
   EXPECT_EQ(read_file(old), "old");
+}
+
+// The floor as a camera holds it that looks along y, and 35 degrees down.
+class CameraExport : public ExportTest {
+ protected:
+  CameraExport() {
+    map.sparse.features = "orb";
+    Keyframe& keyframe = map.keyframes[0];
+    keyframe.world_from_sensor.setIdentity();
+    for (PackedPoint& point : keyframe.points)
+      point = pack(PointMove(camera_from_level)(unpack(point, kVoxel)), kVoxel);
+    keyframe.colours.assign(keyframe.points.size(), {72, -28, -108});
+  }
+
+  // The bytes after the header.
+  std::string body(const std::string& name, const std::string& last_line) {
+    export_to(name);
+    const std::string bytes = read_file(folder() / name);
+    return bytes.substr(bytes.find(last_line) + last_line.size());
+  }
+
+  const Pose camera_from_level{Eigen::AngleAxisd(125 * kDegree, Eigen::Vector3d::UnitX())};
+};
+
+TEST_F(CameraExport, EveryFormatHoldsTheColours) {
+  EXPECT_EQ(body("mesh.ply", "end_header\n").substr(15 + 12, 3), bytes_of(Rgb{200, 100, 20}));
+  EXPECT_EQ(body("cloud.pcd", "DATA binary\n").substr(16 + 12, 4), bytes_of(0xC86414U));
+  EXPECT_EQ(read_points("mesh.ply"), read_points("cloud.pcd"));
+  const std::string las = body("cloud.las", "");
+  EXPECT_EQ(las.substr(104, 3), bytes_of('\2', std::uint16_t{26}));
+  EXPECT_EQ(las.substr(227 + 26 + 20, 6), bytes_of(std::array<std::uint16_t, 3>{0xC8C8, 0x6464, 0x1414}));
+
+  export_to("mesh.glb");
+  tinygltf::Model model;
+  std::string error;
+  ASSERT_TRUE(tinygltf::TinyGLTF().LoadBinaryFromFile(&model, &error, &error, folder() / "mesh.glb"));
+  const tinygltf::Accessor& colours =
+      model.accessors.at(model.meshes.at(0).primitives.at(0).attributes.at("COLOR_0"));
+  const tinygltf::BufferView& view = model.bufferViews.at(colours.bufferView);
+  EXPECT_EQ(view.byteLength, 8 * model.accessors[0].count);
+  std::array<std::uint16_t, 4> linear{};
+  std::memcpy(linear.data(), &model.buffers[0].data.at(view.byteOffset), sizeof linear);
+  EXPECT_THAT(linear, testing::ElementsAre(37852, 8352, 458, 65535));
+}
+
+TEST_F(CameraExport, GridsAndGlbAreUprightButCloudsStayInTheTrajectorysFrame) {
+  const Eigen::Vector3d up = camera_from_level.linear().col(2);
+  const Exported grid = export_to("found.pgm");
+  EXPECT_LT((Eigen::Vector3d(grid.found_up.value().data()) - up).norm(), 0.01);
+  EXPECT_FALSE(export_to("given.pgm", {.up = grid.found_up}).found_up);
+  EXPECT_EQ(read_file(folder() / "found.pgm"), read_file(folder() / "given.pgm"));
+  EXPECT_GT(std::ranges::count(read_file(folder() / "found.pgm"), '\xFE'), 6 * 3 / (0.08 * 0.08));
+  EXPECT_EQ(export_to("mesh.glb").found_up, grid.found_up);
+  export_to("cloud.pcd");
+  for (const Eigen::Vector3f& point : read_points("cloud.pcd"))
+    ASSERT_NEAR(up.dot(point.cast<double>()), -1, 0.01);
+}
+
+TEST_F(CameraExport, LandmarksAloneGiveCloudsAndNothingElse) {
+  map.keyframes[0] = {};
+  map.add_keyframe(shifted(10, 0, 0), EdgeKind::kOdometry);
+  map.add_keyframe(shifted(0, 0, 0), EdgeKind::kRejectedLoop);
+  map.voxel_size = 0;
+  map.sparse = {"orb", false, {{{1, 2, 3}, {}, 77, {1, 0}}, {{4, 5, 6}, {}, 0, {2}}}};
+  for (const char* name : {"cloud.ply", "cloud.pcd"}) {
+    EXPECT_EQ(export_to(name).contents, "a cloud of 1 landmarks of unknown scale");
+    EXPECT_EQ(read_points(name), Points({{11, 2, 3}}));
+    EXPECT_THAT(read_file(folder() / name),
+                testing::AllOf(HasSubstr("MMM"), testing::Not(HasSubstr("metres"))));
+  }
+  for (const char* name : {"mesh.glb", "grid.yaml"})
+    EXPECT_THAT(refusal([&] { export_to(name); }),
+                HasSubstr("map.cairn: the map has landmarks but no surface"));
+}
+
+TEST(MeshColours, VaryWithinAVoxelAndDifferOnTheTwoSidesOfAWall) {
+  MadeMap map;
+  map.colour_decoder = {};
+  map.colour_decoder.hidden[0] = {1, 0, 1};
+  map.colour_decoder.output[kColourDetails][0] = 1;  // The first detail adds (x + 1)^2 to green.
+  map.add_point({0, 0, 0.02F}, {0, 0, 1});
+  map.add_point({0, 0, -0.02F}, {0, 0, -1});
+  map.keyframes[0].colours = {{100, 0, 0, 40}, {-100, 0, 0, 0}};
+  std::set<int> greens;
+  const auto check = [&](const MeshPiece& piece) {
+    for (std::size_t i = 0; i < piece.vertices.size(); ++i) {
+      const Eigen::Vector3d& at = piece.vertices[i];
+      EXPECT_EQ(piece.colours.at(i)[0], at.z() > 0 ? 228 : 28);
+      EXPECT_NEAR(piece.colours[i][1],
+                  at.z() > 0 ? 128 + 40 * std::pow(std::clamp(at.x() / kVoxel, -0.7, 0.7) + 1, 2) : 128, 1);
+      greens.insert(piece.colours[i][1]);
+    }
+  };
+  Mesher(map, map.main_piece(), kVoxel / 4).run(check, /*with_colours=*/true);
+  EXPECT_GT(greens.size(), 3);
 }
 
 }  // namespace

@@ -47,6 +47,19 @@ NeuralMap version1_map() {
   return map;
 }
 
+// What tests/io/camera.cairn holds. Neither may ever change.
+NeuralMap camera_map() {
+  NeuralMap map = version1_map();
+  float weight = -8;
+  const auto next = [&] { return weight += 1.0F / 64; };
+  for (auto& row : map.colour_decoder.hidden) std::ranges::generate(row, next);
+  for (auto& row : map.colour_decoder.output) std::ranges::generate(row, next);
+  map.keyframes[0].colours = {{-128, 127, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, -16}, {1, 2, 3}};
+  map.sparse = {
+      "orb", false, {{{1.5, -2.25, 1000.125}, {1, 2, 3, ~0ULL}, 200, {2, 0}}, {{0, 0, 1}, {7}, 0, {1}}}};
+  return map;
+}
+
 NeuralMap random_map(std::uint64_t seed, const std::vector<std::uint32_t>& point_counts) {
   Random random(seed);
   const auto pose = [&] { return exp_se3(Twist::NullaryExpr([&] { return 9.0 * random.normal(); })); };
@@ -59,6 +72,8 @@ NeuralMap random_map(std::uint64_t seed, const std::vector<std::uint32_t>& point
       std::array<std::uint8_t, sizeof(PackedPoint)> bytes{};
       std::ranges::generate(bytes, [&] { return 1 + random.bits() % 255; });
       keyframe.points.push_back(std::bit_cast<PackedPoint>(bytes));
+      if (count % 4 != 2)
+        std::ranges::generate(keyframe.colours.emplace_back(), [&] { return random.bits(); });
     }
     const auto id = static_cast<KeyframeId>(map.keyframes.size());
     if (id > 0) map.edges.push_back({id - 1, id, pose(), Matrix6d::Identity() * random.uniform(1, 2)});
@@ -70,13 +85,15 @@ NeuralMap random_map(std::uint64_t seed, const std::vector<std::uint32_t>& point
 bool same(const NeuralMap& a, const NeuralMap& b) {
   const auto same_keyframe = [](const Keyframe& x, const Keyframe& y) {
     return x.world_from_sensor.matrix() == y.world_from_sensor.matrix() && x.stamp == y.stamp &&
-           x.recording == y.recording && x.frame == y.frame && x.points == y.points && x.place == y.place;
+           x.recording == y.recording && x.frame == y.frame && x.points == y.points && x.place == y.place &&
+           x.colours == y.colours;
   };
   const auto same_edge = [](const PoseEdge& x, const PoseEdge& y) {
     return x.a == y.a && x.b == y.b && x.kind == y.kind && x.a_from_b.matrix() == y.a_from_b.matrix() &&
            x.covariance == y.covariance;
   };
-  return a.voxel_size == b.voxel_size && bytes_of(a.decoder) == bytes_of(b.decoder) &&
+  return a.voxel_size == b.voxel_size && bytes_of(a.decoder) == bytes_of(b.decoder) && a.sparse == b.sparse &&
+         a.colour_decoder == b.colour_decoder &&
          std::ranges::equal(a.keyframes, b.keyframes, same_keyframe) &&
          std::ranges::equal(a.edges, b.edges, same_edge);
 }
@@ -96,11 +113,12 @@ std::string resealed(std::string file) {
 
 using Sections = std::map<std::string, std::string>;
 
-// The version 1 map, with its unpacked sections changed by `edit`.
+// The camera map, with its unpacked sections changed by `edit`.
 std::string edited(const std::function<void(Sections&)>& edit) {
-  const std::string file = serialize_map(version1_map());
+  const std::string file = serialize_map(camera_map());
   Sections sections;
-  for (auto& [name, in] : open_container(file, "", {"field", "keyframes", "points", "edges", "places"})) {
+  for (auto& [name, in] : open_container(
+           file, "", {"field", "keyframes", "points", "edges", "places", "colours", "landmarks"})) {
     std::string& contents = sections[std::string(name)];
     contents.resize(in.remaining());
     in.bytes(contents.data(), contents.size());
@@ -122,6 +140,23 @@ std::string refusal_with(const std::string& section, std::size_t at, Value value
 
 TEST(MapFile, OpensTheKeptVersion1FileWhole) {
   EXPECT_TRUE(same(load_map(CAIRN_TEST_FOLDER "/version1.cairn"), version1_map()));
+}
+
+TEST(MapFile, OpensTheKeptCameraFileWhole) {
+  EXPECT_TRUE(same(load_map(CAIRN_TEST_FOLDER "/camera.cairn"), camera_map()));
+}
+
+TEST(MapFile, ALidarMapHasNoSectionThatTheFirstReleaseLacks) {
+  EXPECT_NO_THROW(
+      open_container(serialize_map(version1_map()), "", {"field", "keyframes", "points", "edges", "places"}));
+}
+
+TEST(MapFile, KeepsLandmarksWithoutNeuralPointsOrAVoxel) {
+  NeuralMap map = version1_map();
+  map.sparse = camera_map().sparse;
+  map.voxel_size = 0;
+  for (Keyframe& keyframe : map.keyframes) keyframe.points.clear();
+  EXPECT_TRUE(same(parse_map(serialize_map(map), ""), map));
 }
 
 TEST(MapFile, KeepsAnEmptyMap) { EXPECT_TRUE(same(parse_map(serialize_map({}), ""), {})); }
@@ -161,7 +196,7 @@ TEST(MapFile, EveryFlippedBitIsRefused) {
 }
 
 TEST(MapFile, WhatSlipsPastTheChecksumsIsRefusedOrValid) {
-  const std::string file = serialize_map(version1_map());
+  const std::string file = serialize_map(camera_map());
   Random random(1);
   int refused = 0;
   for (std::size_t at = 0; at < file.size(); ++at) {
@@ -178,8 +213,8 @@ TEST(MapFile, WhatANewerReleaseWroteIsRefusedRatherThanReadInPart) {
   std::string newer = serialize_map(version1_map());
   newer[8] = 2;
   EXPECT_THAT(map_refusal(resealed(newer)), AllOf(HasSubstr("version 2"), HasSubstr("newer Cairn")));
-  EXPECT_THAT(map_refusal(edited([](Sections& all) { all["landmarks"] = "x"; })),
-              AllOf(HasSubstr("'landmarks'"), HasSubstr("newer Cairn")));
+  EXPECT_THAT(map_refusal(edited([](Sections& all) { all["objects"] = "x"; })),
+              AllOf(HasSubstr("'objects'"), HasSubstr("newer Cairn")));
   EXPECT_THAT(refusal_with("field", 8, 64U), HasSubstr("64 units"));
 }
 
@@ -218,6 +253,29 @@ TEST(MapFile, ImpossibleNumbersAreRefused) {
   for (const double variance : {0.0, -1.0, kNan})
     EXPECT_THAT(refusal_with("edges", 105, variance), HasSubstr("covariance"));
   EXPECT_THAT(refusal_with("edges", 113, 0.25), HasSubstr("covariance"));
+}
+
+TEST(MapFile, ImpossibleColoursAndLandmarksAreRefused) {
+  for (const std::string name : {"colours", "landmarks"}) {
+    EXPECT_THAT(map_refusal(edited([&](Sections& all) { all[name].pop_back(); })), HasSubstr(name));
+    EXPECT_THAT(map_refusal(edited([&](Sections& all) { all[name] += 'x'; })), HasSubstr(name));
+  }
+  EXPECT_THAT(refusal_with("colours", 0, 8U), HasSubstr("colour decoder has 8 features"));
+  EXPECT_THAT(refusal_with("colours", 8, NAN), HasSubstr("decoder has a weight"));
+  EXPECT_THAT(refusal_with("colours", 8 + sizeof(ColourDecoder), '\2'), HasSubstr("flag"));
+  EXPECT_THAT(refusal_with("landmarks", 0, 0U), HasSubstr("no kind of features"));
+  EXPECT_THAT(refusal_with("landmarks", 4, '\n'), HasSubstr("not printable"));
+  EXPECT_THAT(refusal_with("landmarks", 7, '\2'), HasSubstr("flag"));
+  EXPECT_THAT(refusal_with("landmarks", 8, NAN), HasSubstr("landmark 0 has a position"));
+  EXPECT_THAT(refusal_with("landmarks", 53, 0U), HasSubstr("no keyframe sees"));
+  EXPECT_THAT(refusal_with("landmarks", 53, ~0U), HasSubstr("too short"));
+  EXPECT_THAT(refusal_with("landmarks", 61, 3U), HasSubstr("does not exist"));
+
+  NeuralMap map = camera_map();
+  map.sparse.features.clear();
+  EXPECT_THAT(refusal([&] { serialize_map(map); }), HasSubstr("no kind of features"));
+  map.keyframes[0].colours.pop_back();
+  EXPECT_THAT(refusal([&] { serialize_map(map); }), HasSubstr("only some of its points"));
 }
 
 TEST(MapFile, AMapThatWouldNotOpenIsNotWritten) {

@@ -5,6 +5,7 @@
   const seen = {
     title: document.title,
     elements: texts("script, img").length,
+    measures: texts("svg .title"),
     figures: texts("#figures dd"),
     bands: ["lost", "degenerate"].map((kind) => texts(`svg rect.${kind}`).length),
     series: [...document.querySelectorAll("svg .series")].map((path) => path.getBBox().width > 100),
@@ -25,6 +26,8 @@
     const counts = {map: 0, scene: 0, path: 0, odometry: 0, loops: 0};
     const names = new Map(Object.keys(counts).map((name) => [parseInt(colourOf(name).slice(1), 16), name]));
     for (let i = 0; i < data.length; i += 4) ++counts[names.get((data[i] << 16) | (data[i + 1] << 8) | data[i + 2]) ?? "map"];
+    counts.green = 0;
+    for (let i = 0; i < data.length; i += 4) counts.green += data[i + 1] > 200 && data[i] + data[i + 2] < 20;
     return counts;
   };
 

@@ -101,6 +101,32 @@ TEST_F(Page, TurnsAnUpsideDownMapOverEvenIfNothingWasTracked) {
   EXPECT_EQ(seen["drawn"]["path"], 0);
 }
 
+TEST_F(Page, ShowsACameraMapInItsColours) {
+  NeuralMap map = level_map({-1.5F});
+  map.sparse.features = "orb";
+  map.keyframes[0].colours.assign(10'000, {-128, 127, -128});
+  json seen = look_at(example_run(), map);
+  EXPECT_THAT(seen["caption"].get<std::string>(),
+              StartsWith("10,000 neural points at 0.25 m, as the camera saw them."));
+  EXPECT_EQ(seen["measures"][0], "Share of the expected landmarks found, %");
+  EXPECT_EQ(seen["measures"][1], "Reprojection error (RMS), px");
+  EXPECT_GT(seen["drawn"]["green"], 10000);
+}
+
+TEST_F(Page, ShowsTheLandmarksOfOneCameraWithoutMetres) {
+  NeuralMap map;
+  map.keyframes.resize(1);
+  map.sparse = {"orb", false, {{{0, 0, 1e7}, {}, 0, {0}}}};
+  for (int i = 0; i < 2000; ++i)
+    map.sparse.landmarks.push_back({Eigen::Vector3i(i % 20, i / 20 % 10, i / 200).cast<float>(), {}, 0, {0}});
+  json seen = look_at(example_run(), map);
+  EXPECT_THAT(seen["caption"].get<std::string>(),
+              testing::AllOf(StartsWith("2,000 of 2,001 landmarks"), HasSubstr("no unit")));
+  EXPECT_EQ(seen["figures"][1], "Scale unknown");
+  EXPECT_EQ(seen["figures"][3], "2,001");
+  EXPECT_GT(seen["drawn"]["map"].get<int>() - seen["cutAll"]["map"].get<int>(), 3000);
+}
+
 TEST_F(Page, WithoutWebGlSaysSoAndShowsTheRest) {
   json seen = look_at(example_run(), level_map({-1.5F}), "--disable-3d-apis");
   EXPECT_THAT(seen["caption"].get<std::string>(), HasSubstr("needs WebGL"));
@@ -142,6 +168,19 @@ TEST(Report, CarriesTheLicenceOfThreeJs) {
   const std::string page = format_report({}, {});
   EXPECT_LT(page.find("three.js authors"), page.find("Permission is hereby granted"));
   EXPECT_NE(page.find("Permission is hereby granted"), std::string::npos);
+}
+
+TEST(MapSample, SetsATurningCameraThatLooksDownUpright) {
+  NeuralMap map;
+  map.sparse.features = "orb";
+  const Pose level_from_first(Eigen::AngleAxisd(-120 * kDegree, Eigen::Vector3d::UnitX()));
+  for (const double yaw : {0, 60, 120}) {
+    map.keyframes.emplace_back().world_from_sensor =
+        level_from_first.inverse() * Eigen::AngleAxisd(yaw * kDegree, Eigen::Vector3d::UnitZ()) *
+        level_from_first;
+  }
+  const MapSample sample = sample_map(map, std::vector<KeyframeId>{0, 1, 2}, 100);
+  EXPECT_LT((sample.turn - level_from_first.linear()).norm(), 0.05);
 }
 
 TEST(MapSample, SpreadsOverKeyframesAndKeepsPositionsFarFromTheOrigin) {

@@ -8,7 +8,7 @@
 namespace cairn {
 namespace {
 
-constexpr std::size_t kFewestCells = 100;
+constexpr std::size_t kFewestDepths = 100;
 constexpr float kLeastVoxel = 0.03F, kMostVoxel = 0.5F;  // metres
 constexpr float kCellsPerVoxel = 3.3F;                   // At the median depth.
 constexpr float kWidestCell = 1.2F;                      // Voxels. Sparser points would span no surface.
@@ -26,7 +26,7 @@ float derive_voxel_size(const DepthGrid& grid, const PointImage& points) {
   for (const Eigen::Vector3f& point : points.pixels) {
     if (point.z() > 0) depths.push_back(point.z());
   }
-  if (depths.size() < kFewestCells) return 0;
+  if (depths.size() < kFewestDepths) return 0;
   const auto middle = depths.begin() + std::ssize(depths) / 2;
   std::ranges::nth_element(depths, middle);
   const float size = std::max(kCellsPerVoxel * *middle / grid.focal(), grid.noise() * *middle * *middle);
@@ -68,7 +68,7 @@ void DenseMapper::integrate(const Frame& frame, KeyframeId keyframe, const Pose&
   for (const Eigen::Vector3f& point : points.pixels) {
     if (point.z() > 0) scan.points.emplace_back(turn * point);
   }
-  if (scan.points.size() < kFewestCells) return;
+  if (scan.points.size() < kFewestDepths) return;
 
   const Pose camera_from_depth =
       exp_se3(velocity * (frame.depth.empty() ? 0 : to_seconds(frame.depth_stamp - frame.stamp)));

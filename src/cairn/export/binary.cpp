@@ -8,27 +8,33 @@ namespace cairn {
 namespace {
 
 // Spaces at the end of a comment take up what the counts leave.
-std::string padded(std::string_view up_to_comment, std::string_view rest) {
-  constexpr std::size_t kHeaderBytes = 224;
-  return fmt::format("{:<{}}\n{}", up_to_comment, kHeaderBytes - 1 - rest.size(), rest);
+std::string padded(std::string_view up_to_comment, const PointFields& fields, std::string_view rest) {
+  const std::size_t header_bytes = fields.coloured || !fields.metric ? 304 : 224;
+  return fmt::format("{:<{}}\n{}",
+                     fmt::format("{} Cairn, {}", up_to_comment, fields.metric ? "metres" : "unknown scale"),
+                     header_bytes - 1 - rest.size(), rest);
 }
 
 }  // namespace
 
 std::string file_ending(const std::filesystem::path& path) { return lower_case(path.extension().string()); }
 
-std::string pcd_header(std::uint32_t points) {
-  return padded("# Cairn, metres",
-                fmt::format("VERSION 0.7\nFIELDS x y z\nSIZE 4 4 4\nTYPE F F F\nCOUNT 1 1 1\nWIDTH {0}\n"
-                            "HEIGHT 1\nVIEWPOINT 0 0 0 1 0 0 0\nPOINTS {0}\nDATA binary\n",
-                            points));
+std::string pcd_header(const PointFields& fields, std::uint32_t points) {
+  const std::string_view columns = fields.coloured
+                                       ? "FIELDS x y z rgb\nSIZE 4 4 4 4\nTYPE F F F F\nCOUNT 1 1 1 1"
+                                       : "FIELDS x y z\nSIZE 4 4 4\nTYPE F F F\nCOUNT 1 1 1";
+  return padded(
+      "#", fields,
+      fmt::format("VERSION 0.7\n{0}\nWIDTH {1}\nHEIGHT 1\nVIEWPOINT 0 0 0 1 0 0 0\nPOINTS {1}\nDATA binary\n",
+                  columns, points));
 }
 
-std::string ply_header(std::size_t vertices, std::optional<std::size_t> faces) {
+std::string ply_header(const PointFields& fields, std::size_t vertices, std::optional<std::size_t> faces) {
   std::string elements =
       fmt::format("element vertex {}\nproperty float x\nproperty float y\nproperty float z\n", vertices);
+  if (fields.coloured) elements += "property uchar red\nproperty uchar green\nproperty uchar blue\n";
   if (faces) elements += fmt::format("element face {}\nproperty list uchar int vertex_indices\n", *faces);
-  return padded("ply\nformat binary_little_endian 1.0\ncomment Cairn, metres", elements + "end_header\n");
+  return padded("ply\nformat binary_little_endian 1.0\ncomment", fields, elements + "end_header\n");
 }
 
 }  // namespace cairn

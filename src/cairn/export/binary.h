@@ -19,12 +19,20 @@ void append_bytes(std::string& bytes, const Values&... values) {
 /// With its dot, in lower case.
 std::string file_ending(const std::filesystem::path& path);
 
+/// What a file holds besides positions, and in which unit.
+struct PointFields {
+  bool coloured = false;
+  bool metric = true;
+};
+
 // Each header's length does not depend on its counts, so it can be rewritten once they are known.
 
-/// For points of three floats.
-std::string pcd_header(std::uint32_t points);
+/// For points of three floats, then any colour as the bytes blue, green, red and 0.
+std::string pcd_header(const PointFields& fields, std::uint32_t points);
 
-/// For vertices of three floats, then faces of a byte that counts their indices and those as 32-bit integers.
-std::string ply_header(std::size_t vertices, std::optional<std::size_t> faces = {});
+/// For vertices of three floats and any colour as three bytes, then faces of a byte that counts their indices
+/// and those as 32-bit integers.
+std::string ply_header(const PointFields& fields, std::size_t vertices,
+                       std::optional<std::size_t> faces = {});
 
 }  // namespace cairn

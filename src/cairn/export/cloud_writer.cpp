@@ -4,22 +4,22 @@
 #include <limits>
 
 #include "cairn/core/error.h"
-#include "cairn/export/binary.h"
 
 namespace cairn {
 namespace {
 
 constexpr std::uint32_t kMostPoints = std::numeric_limits<std::uint32_t>::max();
 
-// LAS 1.2 with point format 0, which every reader knows.
+// LAS 1.2 with point format 0, or 2 for colour, which every reader knows.
 constexpr double kLasStep = 0.001;  // metres
 constexpr std::uint16_t kLasHeaderBytes = 227;
-constexpr std::uint16_t kLasRecordBytes = 20;
+constexpr std::uint16_t kLasRecordBytes = 20, kLasColouredRecordBytes = 26;
 constexpr std::uint8_t kFirstOfOneReturn = 0b001'001;
 
 }  // namespace
 
-CloudWriter::CloudWriter(const std::filesystem::path& path) : format_(format_of(path)), file_(path) {
+CloudWriter::CloudWriter(const std::filesystem::path& path, const PointFields& fields)
+    : format_(format_of(path)), fields_(fields), file_(path) {
   file_.append(header());
 }
 
@@ -31,18 +31,19 @@ CloudWriter::Format CloudWriter::format_of(const std::filesystem::path& path) {
   throw InputError("{}: the ending names no cloud format; use .pcd, .ply or .las", path.string());
 }
 
-void CloudWriter::add(std::span<const Eigen::Vector3d> points) {
+void CloudWriter::add(std::span<const Eigen::Vector3d> points, std::span<const Rgb> colours) {
   if (points.size() > kMostPoints - size_) {
     throw InputError("{}: a cloud file holds at most {} points; write a part of the data at a time",
                      file_.path().string(), kMostPoints);
   }
   records_.clear();
-  for (const Eigen::Vector3d& point : points) {
+  for (std::size_t i = 0; i < points.size(); ++i) {
     if (format_ == Format::kLas) {
-      add_las_record(point);
+      add_las_record(points[i]);
     } else {
-      append_bytes(records_, Eigen::Vector3f(point.cast<float>()));
+      append_bytes(records_, Eigen::Vector3f(points[i].cast<float>()));
     }
+    if (fields_.coloured) add_colour(colours[i]);
   }
   file_.append(records_);
   size_ += static_cast<std::uint32_t>(points.size());
@@ -66,6 +67,16 @@ void CloudWriter::add_las_record(const Eigen::Vector3d& point) {
   append_bytes(records_, position, std::array<std::uint8_t, 8>{0, 0, kFirstOfOneReturn});
 }
 
+void CloudWriter::add_colour(const Rgb& colour) {
+  if (format_ == Format::kLas) {
+    for (const std::uint8_t level : colour) append_bytes(records_, static_cast<std::uint16_t>(257 * level));
+  } else if (format_ == Format::kPcd) {
+    append_bytes(records_, colour[2], colour[1], colour[0], std::uint8_t{0});
+  } else {
+    append_bytes(records_, colour);
+  }
+}
+
 std::string CloudWriter::las_header() const {
   using Name = std::array<char, 32>;
   std::string bytes = "LASF";
@@ -74,7 +85,8 @@ std::string CloudWriter::las_header() const {
   append_bytes(bytes, Name{"OTHER"}, Name{"Cairn"});      // System and software.
   append_bytes(bytes, std::uint32_t{0});                  // No date, so that a rerun gives the same bytes.
   append_bytes(bytes, kLasHeaderBytes, std::uint32_t{kLasHeaderBytes}, std::uint32_t{0});  // Points follow.
-  append_bytes(bytes, std::uint8_t{0}, kLasRecordBytes, size_);
+  append_bytes(bytes, static_cast<std::uint8_t>(fields_.coloured ? 2 : 0),
+               fields_.coloured ? kLasColouredRecordBytes : kLasRecordBytes, size_);
   append_bytes(bytes, std::array<std::uint32_t, 5>{size_});  // By return.
   append_bytes(bytes, kLasStep, kLasStep, kLasStep, las_offset_);
   for (int axis = 0; axis < 3; ++axis) {
@@ -86,7 +98,7 @@ std::string CloudWriter::las_header() const {
 
 std::string CloudWriter::header() const {
   if (format_ == Format::kLas) return las_header();
-  return format_ == Format::kPcd ? pcd_header(size_) : ply_header(size_);
+  return format_ == Format::kPcd ? pcd_header(fields_, size_) : ply_header(fields_, size_);
 }
 
 }  // namespace cairn

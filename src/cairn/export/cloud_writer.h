@@ -6,6 +6,8 @@
 #include <span>
 #include <string>
 
+#include "cairn/core/image.h"
+#include "cairn/export/binary.h"
 #include "cairn/io/file.h"
 
 namespace cairn {
@@ -15,10 +17,11 @@ namespace cairn {
 class CloudWriter {
  public:
   /// Refuses any other ending, and a path that cannot be written.
-  explicit CloudWriter(const std::filesystem::path& path);
+  explicit CloudWriter(const std::filesystem::path& path, const PointFields& fields = {});
 
-  /// Metres. Each call is one write, so pass a scan at a time rather than a point.
-  void add(std::span<const Eigen::Vector3d> points);
+  /// Metres. Each call is one write, so pass a scan at a time rather than a point. A coloured file takes a
+  /// colour for each.
+  void add(std::span<const Eigen::Vector3d> points, std::span<const Rgb> colours = {});
   void finish();
 
   [[nodiscard]] std::size_t size() const { return size_; }
@@ -28,10 +31,12 @@ class CloudWriter {
 
   static Format format_of(const std::filesystem::path& path);
   void add_las_record(const Eigen::Vector3d& point);
+  void add_colour(const Rgb& colour);
   [[nodiscard]] std::string las_header() const;
   [[nodiscard]] std::string header() const;
 
   Format format_;
+  PointFields fields_;
   StagedFile file_;
   std::string records_;
   std::uint32_t size_ = 0;

@@ -8,6 +8,7 @@
 #include "cairn/export/mesh_file.h"
 #include "cairn/export/occupancy.h"
 #include "cairn/io/map_file.h"
+#include "cairn/map/upright.h"
 
 namespace cairn {
 namespace {
@@ -17,13 +18,39 @@ namespace fs = std::filesystem;
 // The main piece of a saved map, upright.
 class Source {
  public:
-  Source(fs::path file, const ExportOptions& options)
+  Source(fs::path file, const ExportOptions& options, bool needs_up = false)
       : file_(std::move(file)), options_(options), map_(load_map(file_)), keyframes_(map_.main_piece()) {
-    if (std::ranges::all_of(keyframes_, [&](KeyframeId id) { return map_.keyframes[id].points.empty(); }))
+    if (!has_surface() && map_.landmarks_of(keyframes_).empty())
       throw InputError("{}: the map holds no surface; run on more frames", file_.string());
-    const Pose upright_from_map(shortest_turn_to_z(Eigen::Vector3d(options.up.data()).stableNormalized()));
+    if (needs_up && !options.up && map_.from_cameras()) {
+      // Rounded as it is printed, so that giving it as --up makes the same turn.
+      const Eigen::Vector3d up = (find_up(map_, keyframes_) * 1e4).array().round() / 1e4 + 0.0;
+      options_.up = found_up_ = {{up.x(), up.y(), up.z()}};
+    }
+    if (!options_.up) return;
+    const Pose upright_from_map(shortest_turn_to_z(Eigen::Vector3d(options_.up->data()).stableNormalized()));
     for (Keyframe& keyframe : map_.keyframes)
       keyframe.world_from_sensor = upright_from_map * keyframe.world_from_sensor;
+  }
+
+  [[nodiscard]] bool has_surface() const {
+    return std::ranges::any_of(keyframes_, [&](KeyframeId id) { return !map_.keyframes[id].points.empty(); });
+  }
+
+  [[nodiscard]] Exported write_landmarks(const fs::path& output) const {
+    std::vector<Eigen::Vector3d> positions;
+    std::vector<Rgb> greys;
+    for (const MapLandmark* landmark : map_.landmarks_of(keyframes_)) {
+      positions.push_back(map_.keyframes[landmark->seen_by.front()].world_from_sensor *
+                          landmark->position.cast<double>());
+      greys.push_back({landmark->grey, landmark->grey, landmark->grey});
+    }
+    CloudWriter cloud(output, {.coloured = true, .metric = map_.sparse.metric});
+    cloud.add(positions, greys);
+    cloud.finish();
+    return exported(
+        fmt::format("a cloud of {} landmarks{}", cloud.size(), map_.sparse.metric ? "" : " of unknown scale"),
+        0);
   }
 
   [[nodiscard]] double mesh_resolution() const { return options_.resolution.value_or(map_.voxel_size / 2); }
@@ -45,18 +72,19 @@ class Source {
   }
 
   [[nodiscard]] Exported exported(std::string contents, double resolution) const {
-    return {std::move(contents), resolution, map_.keyframes.size() - keyframes_.size()};
+    return {std::move(contents), resolution, map_.keyframes.size() - keyframes_.size(), found_up_};
   }
 
  private:
-  // From straight down, every level axis is as short; x keeps the sensor's forward.
-  static Eigen::Quaterniond shortest_turn_to_z(const Eigen::Vector3d& up) {
-    if (up.z() < 1e-12 - 1) return {0, 1, 0, 0};
-    return Eigen::Quaterniond(1 + up.z(), up.y(), -up.x(), 0).normalized();
-  }
-
   template <typename Make>
   [[nodiscard]] std::invoke_result_t<Make> named(const Make& make) const {
+    if (!has_surface()) {
+      throw InputError(
+          "{}: the map has landmarks but no surface, as after a run with one camera or --no-dense; export "
+          "them as "
+          "a cloud (.pcd, .ply or .las), or map with a depth or stereo camera",
+          file_.string());
+    }
     try {
       return make();
     } catch (const InputError& cause) {
@@ -68,6 +96,7 @@ class Source {
   ExportOptions options_;
   NeuralMap map_;
   std::vector<KeyframeId> keyframes_;
+  std::optional<std::array<double, 3>> found_up_;
 };
 
 void check_options(const ExportOptions& options) {
@@ -77,7 +106,8 @@ void check_options(const ExportOptions& options) {
   };
   if (options.resolution) check_length("--resolution", *options.resolution);
   check_length("--robot-height", options.robot_height);
-  const Eigen::Vector3d up(options.up.data());
+  if (!options.up) return;
+  const Eigen::Vector3d up(options.up->data());
   if (!up.allFinite() || up.isZero(0)) throw InputError("--up is no direction; give one such as 0 0 -1");
 }
 
@@ -88,6 +118,7 @@ void refuse_if_same(const fs::path& map_file, const fs::path& output) {
 }
 
 Exported export_mesh(const Source& source, const fs::path& output) {
+  if (!source.has_surface() && file_ending(output) == ".ply") return source.write_landmarks(output);
   const Mesher mesher = source.mesher();
   StagedFile file(output);
   const MeshSize size = file_ending(output) == ".glb" ? write_glb(mesher, file) : write_ply(mesher, file);
@@ -97,9 +128,10 @@ Exported export_mesh(const Source& source, const fs::path& output) {
 }
 
 Exported export_cloud(const Source& source, const fs::path& output) {
+  if (!source.has_surface()) return source.write_landmarks(output);
   const Mesher mesher = source.mesher();
-  CloudWriter cloud(output);
-  mesher.run([&](const MeshPiece& piece) { cloud.add(piece.own()); });
+  CloudWriter cloud(output, {mesher.coloured()});
+  mesher.run([&](const MeshPiece& piece) { cloud.add(piece.own(), piece.colours); }, /*with_colours=*/true);
   source.check_not_empty(cloud.size());
   cloud.finish();
   return source.exported(fmt::format("a cloud of {} points", cloud.size()), source.mesh_resolution());
@@ -122,13 +154,15 @@ Exported export_map(const fs::path& map_file, const fs::path& output, const Expo
   check_options(options);
   refuse_if_same(map_file, output);
   const std::string ending = file_ending(output);
-  if (ending == ".ply" || ending == ".glb") return export_mesh({map_file, options}, output);
+  if (ending == ".ply" || ending == ".glb")
+    return export_mesh({map_file, options, /*needs_up=*/ending == ".glb"}, output);
   if (ending == ".pcd" || ending == ".las") return export_cloud({map_file, options}, output);
   if (ending == ".yaml" || ending == ".yml" || ending == ".pgm") {
     const bool is_image = ending == ".pgm";
     const fs::path partner = fs::path(output).replace_extension(is_image ? ".yaml" : ".pgm");
     refuse_if_same(map_file, partner);
-    return export_grid({map_file, options}, is_image ? partner : output, is_image ? output : partner);
+    return export_grid({map_file, options, /*needs_up=*/true}, is_image ? partner : output,
+                       is_image ? output : partner);
   }
   throw InputError(
       "{}: the ending names no format; use .ply or .glb for a mesh, .pcd or .las for a cloud, or "

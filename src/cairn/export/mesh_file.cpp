@@ -2,6 +2,7 @@
 
 #include <tiny_gltf.h>
 
+#include <cmath>
 #include <sstream>
 #include <utility>
 
@@ -46,6 +47,30 @@ tinygltf::Model empty_model() {
   return model;
 }
 
+// glTF's colours are linear, so eight bits would band in the dark. The fourth number is the opacity.
+std::array<std::uint16_t, 4> linear_colour(const Rgb& colour) {
+  static const std::array<std::uint16_t, 256> table = [] {
+    std::array<std::uint16_t, 256> linear{};
+    for (int level = 0; level < 256; ++level) {
+      const double value = level / 255.0;
+      linear[level] =
+          std::lround(65535 * (value <= 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4)));
+    }
+    return linear;
+  }();
+  return {table[colour[0]], table[colour[1]], table[colour[2]], 65535};
+}
+
+void add_colours(tinygltf::Model& model, const std::string& colours, std::size_t count) {
+  model.meshes.front().primitives.front().attributes["COLOR_0"] = static_cast<int>(model.accessors.size());
+  model.materials.front().pbrMetallicRoughness.baseColorFactor = {1, 1, 1, 1};
+  tinygltf::Accessor& accessor = add_array(model, colours, TINYGLTF_TARGET_ARRAY_BUFFER);
+  accessor.type = TINYGLTF_TYPE_VEC4;
+  accessor.componentType = TINYGLTF_COMPONENT_TYPE_UNSIGNED_SHORT;
+  accessor.normalized = true;
+  accessor.count = count;
+}
+
 }  // namespace
 
 MeshSize write_ply(const Mesher& mesher, StagedFile& file) {
@@ -53,11 +78,14 @@ MeshSize write_ply(const Mesher& mesher, StagedFile& file) {
   StagedFile faces(file.path().string() + ".faces");
   MeshSize size;
   std::string bytes;
-  file.append(ply_header(0, 0));
-  mesher.run([&](const MeshPiece& piece) {
+  const PointFields fields{mesher.coloured()};
+  file.append(ply_header(fields, 0, 0));
+  const auto write = [&](const MeshPiece& piece) {
     bytes.clear();
-    for (const Eigen::Vector3d& vertex : piece.own())
-      append_bytes(bytes, Eigen::Vector3f(vertex.cast<float>()));
+    for (std::size_t i = 0; i < piece.own_vertices; ++i) {
+      append_bytes(bytes, Eigen::Vector3f(piece.vertices[i].cast<float>()));
+      if (fields.coloured) append_bytes(bytes, piece.colours[i]);
+    }
     file.append(bytes);
     bytes.clear();
     for (const Triangle& triangle : piece.triangles)
@@ -65,29 +93,34 @@ MeshSize write_ply(const Mesher& mesher, StagedFile& file) {
     faces.append(bytes);
     size.vertices += piece.own_vertices;
     size.triangles += piece.triangles.size();
-  });
+  };
+  mesher.run(write, /*with_colours=*/true);
   file.append(faces);
-  file.write_at(0, ply_header(size.vertices, size.triangles));
+  file.write_at(0, ply_header(fields, size.vertices, size.triangles));
   return size;
 }
 
 MeshSize write_glb(const Mesher& mesher, StagedFile& file) {
   std::string positions;
   std::string indices;
+  std::string colours;
   Eigen::AlignedBox3f box;
-  mesher.run([&](const MeshPiece& piece) {
+  const auto gather = [&](const MeshPiece& piece) {
     for (const Eigen::Vector3d& vertex : piece.own()) {
       const Eigen::Vector3f y_up = Eigen::Vector3d(vertex.x(), vertex.z(), -vertex.y()).cast<float>();
       box.extend(y_up);
       append_bytes(positions, y_up);
     }
+    for (std::size_t i = 0; i < piece.own_vertices && !piece.colours.empty(); ++i)
+      append_bytes(colours, linear_colour(piece.colours[i]));
     for (const Triangle& triangle : piece.triangles) append_bytes(indices, piece.numbered(triangle));
-    if (positions.size() + indices.size() > kMostGlbBytes) {
+    if (positions.size() + indices.size() + colours.size() > kMostGlbBytes) {
       throw InputError(
           "{}: the mesh passes the limit of {} MiB for .glb; choose a coarser --resolution, or .ply",
           file.path().string(), kMostGlbBytes / kMebibyte);
     }
-  });
+  };
+  mesher.run(gather, /*with_colours=*/true);
   const MeshSize size{positions.size() / sizeof(Eigen::Vector3f), indices.size() / sizeof(Triangle)};
 
   tinygltf::Model model = empty_model();
@@ -102,6 +135,7 @@ MeshSize write_glb(const Mesher& mesher, StagedFile& file) {
   corners.type = TINYGLTF_TYPE_SCALAR;
   corners.componentType = TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT;
   corners.count = 3 * size.triangles;
+  if (!colours.empty()) add_colours(model, std::exchange(colours, {}), size.vertices);
 
   std::ostringstream stream;
   tinygltf::TinyGLTF().WriteGltfSceneToStream(&model, stream, /*prettyPrint=*/false, /*writeBinary=*/true);

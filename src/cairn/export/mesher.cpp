@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "cairn/core/error.h"
+#include "cairn/export/tile_colours.h"
 
 namespace cairn {
 namespace {
@@ -21,7 +22,7 @@ class Stitcher {
  public:
   explicit Stitcher(double resolution) : resolution_(resolution) {}
 
-  MeshPiece operator()(TileMesh tile) {
+  MeshPiece operator()(TileMesh tile, const std::vector<Rgb>& colours) {
     if (tile.origin.x() != slab_) {
       slab_ = tile.origin.x();
       std::erase_if(borders_, [&](const auto& border) { return border.first[0] < slab_; });
@@ -32,7 +33,7 @@ class Stitcher {
                            [&](const TileVertex& vertex) { return number(tile.origin, vertex); });
 
     MeshPiece piece{std::vector<Eigen::Vector3d>(places.size()), count_ - first,
-                    std::vector<std::uint32_t>(places.size()), std::move(tile.triangles)};
+                    std::vector<std::uint32_t>(places.size()), std::move(tile.triangles), colours};
     std::uint32_t next_repeated = count_ - first;
     for (std::size_t i = 0; i < places.size(); ++i) {
       const std::uint32_t place = places[i] >= first ? places[i] - first : next_repeated++;
@@ -40,6 +41,7 @@ class Stitcher {
       Eigen::Vector3d cells = (tile.origin + tile.vertices[i].corner).cast<double>();
       cells[tile.vertices[i].axis] += tile.vertices[i].fraction;
       piece.vertices[place] = cells * resolution_;
+      if (!colours.empty()) piece.colours[place] = colours[i];
     }
     for (Triangle& triangle : piece.triangles) {
       for (std::uint32_t& vertex : triangle) vertex = places[vertex];
@@ -127,6 +129,19 @@ TileMesh Mesher::mesh_tile(const Tiles::value_type& tile, TileMesher& mesher) co
   return mesher.finish();
 }
 
+std::vector<Rgb> Mesher::colours_of(const Tiles::value_type& tile, const TileMesh& mesh) const {
+  std::vector<ColourSource> sources;
+  for (const PointRef ref : tile.second) {
+    const Keyframe& keyframe = map_.keyframes[ref.keyframe];
+    if (keyframe.colours.empty()) continue;
+    const Eigen::Quaternionf orientation = unpack(keyframe.points[ref.index], map_.voxel_size).orientation;
+    sources.push_back({(position_in_cells(ref) - mesh.origin.cast<double>().matrix()).cast<float>(),
+                       keyframe.world_from_sensor.linear().cast<float>() * orientation.toRotationMatrix(),
+                       keyframe.colours[ref.index]});
+  }
+  return colour_tile(mesh, sources, map_.colour_decoder, shape_);
+}
+
 Eigen::AlignedBox3d Mesher::bounds() const {
   Eigen::AlignedBox3d box;
   for (const auto& [tile, points] : tiles_) {
@@ -136,10 +151,15 @@ Eigen::AlignedBox3d Mesher::bounds() const {
   return box;
 }
 
-void Mesher::run(const std::function<void(const MeshPiece&)>& take) const {
+void Mesher::run(const std::function<void(const MeshPiece&)>& take, bool with_colours) const {
   struct Tile {  // TBB passes neither an iterator nor a bare pointer to const.
     const Tiles::value_type* entry;
   };
+  struct Meshed {
+    TileMesh mesh;
+    std::vector<Rgb> colours;
+  };
+  with_colours = with_colours && coloured();
   tbb::enumerable_thread_specific<TileMesher> meshers(shape_);
   Stitcher stitch(resolution_);
   auto next = tiles_.begin();
@@ -148,14 +168,18 @@ void Mesher::run(const std::function<void(const MeshPiece&)>& take) const {
     flow.stop();
     return {};
   };
-  const auto mesh = [&](Tile tile) { return mesh_tile(*tile.entry, meshers.local()); };
-  const auto deliver = [&](TileMesh tile) {
-    if (!tile.triangles.empty()) take(stitch(std::move(tile)));
+  const auto mesh = [&](Tile tile) {
+    Meshed meshed{mesh_tile(*tile.entry, meshers.local()), {}};
+    if (with_colours) meshed.colours = colours_of(*tile.entry, meshed.mesh);
+    return meshed;
+  };
+  const auto deliver = [&](Meshed tile) {
+    if (!tile.mesh.triangles.empty()) take(stitch(std::move(tile.mesh), tile.colours));
   };
   tbb::parallel_pipeline(8 * static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()),
                          tbb::make_filter<void, Tile>(tbb::filter_mode::serial_in_order, choose) &
-                             tbb::make_filter<Tile, TileMesh>(tbb::filter_mode::parallel, mesh) &
-                             tbb::make_filter<TileMesh, void>(tbb::filter_mode::serial_in_order, deliver));
+                             tbb::make_filter<Tile, Meshed>(tbb::filter_mode::parallel, mesh) &
+                             tbb::make_filter<Meshed, void>(tbb::filter_mode::serial_in_order, deliver));
 }
 
 }  // namespace cairn

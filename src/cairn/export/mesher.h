@@ -16,6 +16,7 @@ struct MeshPiece {
   std::size_t own_vertices = 0;
   std::vector<std::uint32_t> numbers;  ///< Each vertex's number in the whole mesh.
   std::vector<Triangle> triangles;     ///< Into `vertices`, anticlockwise seen from free space.
+  std::vector<Rgb> colours{};  ///< For each of `vertices`, if they were asked for and the map has any.
 
   [[nodiscard]] std::span<const Eigen::Vector3d> own() const { return {vertices.data(), own_vertices}; }
   [[nodiscard]] Triangle numbered(const Triangle& t) const {
@@ -50,7 +51,9 @@ class Mesher {
   [[nodiscard]] Eigen::AlignedBox3d bounds() const;
 
   /// Calls `take` with one piece at a time, from any thread.
-  void run(const std::function<void(const MeshPiece&)>& take) const;
+  void run(const std::function<void(const MeshPiece&)>& take, bool with_colours = false) const;
+
+  [[nodiscard]] bool coloured() const { return map_.coloured(); }
 
  private:
   struct PointRef {
@@ -63,6 +66,7 @@ class Mesher {
   void add_to_tiles(PointRef ref);
   [[nodiscard]] Eigen::Vector3d position_in_cells(PointRef ref) const;
   [[nodiscard]] TileMesh mesh_tile(const Tiles::value_type& tile, TileMesher& mesher) const;
+  [[nodiscard]] std::vector<Rgb> colours_of(const Tiles::value_type& tile, const TileMesh& mesh) const;
 
   const NeuralMap& map_;
   double resolution_;

@@ -163,7 +163,8 @@ std::size_t SectionReader::unpack(void* data, std::size_t size) {
 void SectionReader::refuse(std::string_view cause) const { refuse_damaged_map(label_, cause); }
 
 std::map<std::string_view, SectionReader> open_container(std::string_view file, const std::string& source,
-                                                         std::initializer_list<std::string_view> names) {
+                                                         std::initializer_list<std::string_view> names,
+                                                         std::initializer_list<std::string_view> optional) {
   std::map<std::string_view, SectionReader> sections;
   for (std::string_view rest = checked_body(file, source); !rest.empty();) {
     if (rest.size() < kSectionHeaderBytes ||
@@ -171,7 +172,7 @@ std::map<std::string_view, SectionReader> open_container(std::string_view file, 
       refuse_damaged_map(source, "a section runs past its end");
     }
     const std::string_view name = rest.substr(0, rest.find_last_not_of('\0', kNameBytes - 1) + 1);
-    if (std::ranges::find(names, name) == names.end()) {
+    if (std::ranges::count(names, name) + std::ranges::count(optional, name) == 0) {
       throw InputError("{}: the map has a section '{}' that this Cairn does not know; use a newer Cairn",
                        source, excerpt(name));
     }

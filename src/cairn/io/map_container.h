@@ -39,6 +39,12 @@ class ContainerWriter {
 
   void bytes(const void* data, std::size_t size);
 
+  /// A count, then that many elements.
+  void list(const auto& elements) {
+    field<std::uint32_t>(static_cast<std::uint32_t>(elements.size()));
+    bytes(elements.data(), elements.size() * sizeof(elements[0]));
+  }
+
   /// Gives the bytes that follow an entropy code of their own.
   void flush() { compress(false); }
 
@@ -68,6 +74,14 @@ class SectionReader {
 
   void bytes(void* data, std::size_t size);
 
+  void list(auto& elements) {
+    std::uint32_t count = 0;
+    field<std::uint32_t>(count);
+    require(count * sizeof(elements[0]));
+    elements.resize(count);
+    bytes(elements.data(), count * sizeof(elements[0]));
+  }
+
   [[nodiscard]] std::uint64_t remaining() const { return remaining_; }
 
   /// Refuses the file unless `size` more bytes are left. Call it before allocating for them.
@@ -76,9 +90,10 @@ class SectionReader {
   /// Refuses the file unless the section has been read to its end.
   void finish();
 
+  [[noreturn]] void refuse(std::string_view cause) const;
+
  private:
   std::size_t unpack(void* data, std::size_t size);
-  [[noreturn]] void refuse(std::string_view cause) const;
 
   std::shared_ptr<ZSTD_DCtx_s> zstd_;
   std::string label_;
@@ -87,9 +102,11 @@ class SectionReader {
   bool ended_ = false;
 };
 
-/// Checks a whole file and returns its sections, which must be exactly `names`. Messages begin with `source`.
-std::map<std::string_view, SectionReader> open_container(std::string_view file, const std::string& source,
-                                                         std::initializer_list<std::string_view> names);
+/// Checks a whole file and returns its sections: all of `names`, and any of `optional`.
+/// Messages begin with `source`.
+std::map<std::string_view, SectionReader> open_container(
+    std::string_view file, const std::string& source, std::initializer_list<std::string_view> names,
+    std::initializer_list<std::string_view> optional = {});
 
 [[noreturn]] void refuse_damaged_map(std::string_view source, std::string_view cause);
 

@@ -15,13 +15,12 @@ constexpr float kLeastVoxel = 1e-4F, kMostVoxel = 100;  // metres
 constexpr float kMostWeight = 1e6F;
 constexpr double kFarthest = 1e8;  // metres; Earth-centred coordinates fit
 constexpr double kRounding = 1e-4;
+constexpr std::size_t kLongestName = 64;
 
-bool is_plausible(const Decoder& decoder) {
-  const auto bounded = [](float weight) { return std::abs(weight) <= kMostWeight; };
-  return bounded(decoder.bias) && std::ranges::all_of(decoder.units, [&](const Decoder::Unit& unit) {
-           return std::ranges::all_of(unit.position, bounded) && std::ranges::all_of(unit.feature, bounded) &&
-                  bounded(unit.bias) && bounded(unit.output);
-         });
+template <typename Network>
+bool is_plausible(const Network& decoder) {
+  return std::ranges::all_of(std::bit_cast<std::array<float, sizeof decoder / sizeof(float)>>(decoder),
+                             [](float weight) { return std::abs(weight) <= kMostWeight; });
 }
 
 const char* pose_fault(const Pose& pose) {
@@ -37,6 +36,8 @@ const char* keyframe_fault(const Keyframe& keyframe) {
     if (std::bit_cast<std::uint32_t>(point.orientation) == 0) return "a point with no orientation";
     if (point.roughness == 0) return "a point with no surface";
   }
+  if (!keyframe.colours.empty() && keyframe.colours.size() != keyframe.points.size())
+    return "colours for only some of its points";
   return pose_fault(keyframe.world_from_sensor);
 }
 
@@ -52,15 +53,33 @@ const char* edge_fault(const PoseEdge& edge, std::size_t keyframes) {
   return pose_fault(edge.a_from_b);
 }
 
+std::string sparse_fault(const SparseMap& sparse, std::size_t keyframes) {
+  if (sparse.features.empty() && sparse != SparseMap{})
+    return "it names no kind of features for its landmarks";
+  if (sparse.features.size() > kLongestName ||
+      !std::ranges::all_of(sparse.features, [](char c) { return c >= ' ' && c <= '~'; }))
+    return "the name of its features is too long or is not printable";
+  for (std::size_t i = 0; i < sparse.landmarks.size(); ++i) {
+    const MapLandmark& landmark = sparse.landmarks[i];
+    if (!(landmark.position.norm() <= kFarthest))
+      return fmt::format("landmark {} has a position that is not finite or is too far away", i);
+    if (landmark.seen_by.empty() || std::ranges::max(landmark.seen_by) >= keyframes)
+      return fmt::format("landmark {} is seen by no keyframe, or by one that does not exist", i);
+  }
+  return {};
+}
+
 }  // namespace
 
 std::string find_fault(const NeuralMap& map) {
-  // A run that never saw a usable scan has no scale yet.
-  const bool unscaled = map.voxel_size == 0 && map.keyframes.empty();
+  // A run that never saw a usable scan has no scale yet, and landmarks alone need none.
+  const bool unscaled =
+      map.voxel_size == 0 && (map.keyframes.empty() || (map.from_cameras() && map.point_count() == 0));
   if (!unscaled && !(map.voxel_size >= kLeastVoxel && map.voxel_size <= kMostVoxel))
     return fmt::format("its voxel size of {} m is outside {} to {} m", map.voxel_size, kLeastVoxel,
                        kMostVoxel);
-  if (!is_plausible(map.decoder)) return "its decoder has a weight that is not finite or is too large";
+  if (!is_plausible(map.decoder) || !is_plausible(map.colour_decoder))
+    return "its decoder has a weight that is not finite or is too large";
   for (std::size_t i = 0; i < map.keyframes.size(); ++i) {
     if (const char* fault = keyframe_fault(map.keyframes[i]))
       return fmt::format("keyframe {} has {}", i, fault);
@@ -69,7 +88,7 @@ std::string find_fault(const NeuralMap& map) {
     if (const char* fault = edge_fault(map.edges[i], map.keyframes.size()))
       return fmt::format("edge {} has {}", i, fault);
   }
-  return {};
+  return sparse_fault(map.sparse, map.keyframes.size());
 }
 
 }  // namespace cairn

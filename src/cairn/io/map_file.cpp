@@ -1,25 +1,24 @@
 #include "cairn/io/map_file.h"
 
-#include <algorithm>
 #include <cstddef>
 #include <utility>
 
 #include "cairn/core/error.h"
 #include "cairn/io/file.h"
-#include "cairn/io/map_container.h"
+#include "cairn/io/map_camera_sections.h"
 #include "cairn/io/map_faults.h"
+#include "cairn/io/map_planes.h"
 
 namespace cairn {
 namespace {
 
-constexpr std::size_t kKeyframeBytes = 120, kEdgeBytes = 393, kPointBytes = 20;
-constexpr std::size_t kPointsPerBlock = 65536;
+constexpr std::size_t kKeyframeBytes = 120, kEdgeBytes = 393, kLandmarkBytes = 49;
 
-using PointRecord = std::array<std::uint8_t, kPointBytes>;
-static_assert(offsetof(PackedPoint, position) == 0 && offsetof(PackedPoint, orientation) == 6 &&
-                  offsetof(PackedPoint, feature) == 10 && offsetof(PackedPoint, roughness) == 18 &&
-                  offsetof(PackedPoint, stability) == 19 && PackedPoint::kStepsPerVoxel == 64 &&
-                  PackedPoint::kStepsPerFeature == 8 && kHiddenUnits == 24,
+static_assert(sizeof(PackedPoint) == 20 && offsetof(PackedPoint, position) == 0 &&
+                  offsetof(PackedPoint, orientation) == 6 && offsetof(PackedPoint, feature) == 10 &&
+                  offsetof(PackedPoint, roughness) == 18 && offsetof(PackedPoint, stability) == 19 &&
+                  PackedPoint::kStepsPerVoxel == 64 && PackedPoint::kStepsPerFeature == 8 &&
+                  kHiddenUnits == 24,
               "saved maps depend on these: raise kMapVersion, and convert version 1 when reading");
 
 // Each transfer function is a record's layout, for a ContainerWriter and a SectionReader alike.
@@ -56,51 +55,6 @@ void transfer_edge(auto& io, auto& edge) {
   transfer_rows(io, edge.covariance, 6);
 }
 
-// Byte 0 of each point of a block, then byte 1, and so on: each plane has statistics of its own to exploit.
-void write_points(ContainerWriter& out, const NeuralMap& map) {
-  std::size_t left = map.point_count();
-  std::vector<std::uint8_t> planes(std::min(left, kPointsPerBlock) * kPointBytes);
-  std::size_t filled = 0;
-  for (const Keyframe& keyframe : map.keyframes) {
-    for (const PackedPoint& point : keyframe.points) {
-      const std::size_t block = std::min(left, kPointsPerBlock);
-      const auto record = std::bit_cast<PointRecord>(point);
-      for (std::size_t plane = 0; plane < kPointBytes; ++plane)
-        planes[plane * block + filled] = record[plane];
-      if (++filled < block) continue;
-      for (std::size_t plane = 0; plane < kPointBytes; ++plane) {
-        out.bytes(&planes[plane * block], block);
-        out.flush();
-      }
-      left -= std::exchange(filled, 0);
-    }
-  }
-}
-
-void read_points(SectionReader& in, const std::vector<std::uint32_t>& counts, NeuralMap& map) {
-  std::uint64_t left = 0;
-  for (const std::uint32_t count : counts) left += count;
-  in.require(left * kPointBytes);
-  std::vector<std::uint8_t> planes;
-  std::size_t block = 0;
-  std::size_t used = 0;
-  for (std::size_t k = 0; k < counts.size(); ++k) {
-    std::vector<PackedPoint>& points = map.keyframes[k].points;
-    points.reserve(counts[k]);
-    for (; points.size() < counts[k]; ++used, --left) {
-      if (used == block) {
-        block = std::min<std::size_t>(left, kPointsPerBlock);
-        used = 0;
-        planes.resize(block * kPointBytes);
-        in.bytes(planes.data(), planes.size());
-      }
-      PointRecord record;
-      for (std::size_t plane = 0; plane < kPointBytes; ++plane) record[plane] = planes[plane * block + used];
-      points.push_back(std::bit_cast<PackedPoint>(record));
-    }
-  }
-}
-
 void read_field(SectionReader& in, NeuralMap& map, const std::string& source) {
   std::uint32_t features = 0;
   std::uint32_t units = 0;
@@ -115,20 +69,13 @@ void read_field(SectionReader& in, NeuralMap& map, const std::string& source) {
   transfer_decoder(in, map.decoder);
 }
 
-void read_places(SectionReader& in, NeuralMap& map) {
-  for (Keyframe& keyframe : map.keyframes) {
-    std::uint32_t size = 0;
-    in.field<std::uint32_t>(size);
-    in.require(size);
-    keyframe.place.resize(size);
-    in.bytes(keyframe.place.data(), size);
-  }
-}
-
 std::size_t most_file_bytes(const NeuralMap& map) {
-  std::size_t size = map.point_count() * kPointBytes + map.edges.size() * kEdgeBytes;
-  for (const Keyframe& keyframe : map.keyframes) size += kKeyframeBytes + 4 + keyframe.place.size();
-  return size + size / 100 + 4096;
+  std::size_t size = map.point_count() * sizeof(PackedPoint) + map.edges.size() * kEdgeBytes;
+  for (const Keyframe& keyframe : map.keyframes)
+    size += kKeyframeBytes + 5 + keyframe.place.size() + keyframe.colours.size() * sizeof(ColourFeature);
+  for (const MapLandmark& landmark : map.sparse.landmarks)
+    size += kLandmarkBytes + landmark.seen_by.size() * sizeof(KeyframeId);
+  return size + size / 100 + 8192;
 }
 
 }  // namespace
@@ -151,7 +98,7 @@ std::string serialize_map(const NeuralMap& map) {
   out.end_section();
 
   out.begin_section("points");
-  write_points(out, map);
+  write_planes(out, map, &Keyframe::points);
   out.end_section();
 
   out.begin_section("edges");
@@ -159,25 +106,36 @@ std::string serialize_map(const NeuralMap& map) {
   out.end_section();
 
   out.begin_section("places");
-  for (const Keyframe& keyframe : map.keyframes) {
-    out.field<std::uint32_t>(static_cast<std::uint32_t>(keyframe.place.size()));
-    out.bytes(keyframe.place.data(), keyframe.place.size());
-  }
+  for (const Keyframe& keyframe : map.keyframes) out.list(keyframe.place);
   out.end_section();
+
+  if (map.coloured()) {
+    out.begin_section("colours");
+    write_colours(out, map);
+    out.end_section();
+  }
+  if (map.from_cameras()) {
+    out.begin_section("landmarks");
+    write_landmarks(out, map.sparse);
+    out.end_section();
+  }
   return std::move(out).finish();
 }
 
 NeuralMap parse_map(std::string_view bytes, const std::string& source) {
-  auto sections = open_container(bytes, source, {"field", "keyframes", "points", "edges", "places"});
+  auto sections = open_container(bytes, source, {"field", "keyframes", "points", "edges", "places"},
+                                 {"colours", "landmarks"});
   NeuralMap map;
   read_field(sections.at("field"), map, source);
   std::vector<std::uint32_t> point_counts;
   for (SectionReader& in = sections.at("keyframes"); in.remaining() > 0;)
     transfer_keyframe(in, map.keyframes.emplace_back(), point_counts.emplace_back());
-  read_points(sections.at("points"), point_counts, map);
+  read_planes(sections.at("points"), point_counts, map, &Keyframe::points);
   for (SectionReader& in = sections.at("edges"); in.remaining() > 0;)
     transfer_edge(in, map.edges.emplace_back());
-  read_places(sections.at("places"), map);
+  for (Keyframe& keyframe : map.keyframes) sections.at("places").list(keyframe.place);
+  if (sections.contains("colours")) read_colours(sections.at("colours"), map, source);
+  if (sections.contains("landmarks")) map.sparse = read_landmarks(sections.at("landmarks"));
 
   for (auto& [name, section] : sections) section.finish();
   if (const std::string fault = find_fault(map); !fault.empty()) refuse_damaged_map(source, fault);

@@ -22,6 +22,14 @@ std::vector<KeyframeId> NeuralMap::main_piece() const {
   return piece;
 }
 
+std::vector<const MapLandmark*> NeuralMap::landmarks_of(std::span<const KeyframeId> piece) const {
+  std::vector<const MapLandmark*> found;
+  for (const MapLandmark& landmark : sparse.landmarks) {
+    if (std::ranges::binary_search(piece, landmark.seen_by.front())) found.push_back(&landmark);
+  }
+  return found;
+}
+
 void NeuralMap::add_to(NeuralField& field, const Pose& field_from_world, KeyframeId keyframe) const {
   const PointMove move(field_from_world * keyframes[keyframe].world_from_sensor);
   for (const PackedPoint& packed : keyframes[keyframe].points) field.insert(move(unpack(packed, voxel_size)));

@@ -43,6 +43,9 @@ struct NeuralMap {
   /// whose poses are in frames of their own.
   [[nodiscard]] std::vector<KeyframeId> main_piece() const;
 
+  /// The landmarks that are fixed to the keyframes of `piece`, which are in order.
+  [[nodiscard]] std::vector<const MapLandmark*> landmarks_of(std::span<const KeyframeId> piece) const;
+
   /// Adds the points of one keyframe, as they lie now, to the free voxels of a field in another frame.
   void add_to(NeuralField& field, const Pose& field_from_world, KeyframeId keyframe) const;
 };

@@ -29,8 +29,7 @@ std::string json_position(const Eigen::Vector3d& at) {
 std::size_t stride_for(std::size_t count, std::size_t most) { return (count + most - 1) / most; }
 
 // One line for each run of tracked frames, so that nothing is drawn across a lost stretch.
-std::string path_json(const std::vector<FrameLog>& frames, Pose FrameLog::*pose,
-                      const Eigen::Vector3d& centre) {
+std::string path_json(const std::vector<FrameLog>& frames, Pose FrameLog::*pose, const MapSample& sample) {
   const std::size_t stride = stride_for(frames.size(), kMostPathFrames);
   JsonValues lines;
   JsonValues line;
@@ -38,7 +37,7 @@ std::string path_json(const std::vector<FrameLog>& frames, Pose FrameLog::*pose,
     if (!frames[i].lost.empty()) continue;
     const bool last = i + 1 == frames.size() || !frames[i + 1].lost.empty();
     if (line.empty() || last || i % stride == 0)
-      line.push_back(json_position((frames[i].*pose).translation() - centre));
+      line.push_back(json_position(sample.place((frames[i].*pose).translation())));
     if (!last) continue;
     lines.push_back(json_array(line));
     line.clear();
@@ -80,9 +79,9 @@ std::string chart_json(std::span<const FrameLog> frames) {
 }
 
 std::string loop_edges_json(const NeuralMap& map, std::span<const KeyframeId> piece,
-                            const Eigen::Vector3d& centre) {
+                            const MapSample& sample) {
   const auto at = [&](KeyframeId id) {
-    return json_position(map.keyframes[id].world_from_sensor.translation() - centre);
+    return json_position(sample.place(map.keyframes[id].world_from_sensor.translation()));
   };
   JsonValues lines;
   for (const PoseEdge& edge : map.edges) {
@@ -94,16 +93,18 @@ std::string loop_edges_json(const NeuralMap& map, std::span<const KeyframeId> pi
 
 std::string run_json(const RunLog& log, const NeuralMap& map, std::span<const KeyframeId> piece,
                      const MapSample& sample) {
-  const std::string map_json =
-      fmt::format(R"({{"voxel":{},"points":{},"connected":{},"step":{},"heightStep":{}}})",
-                  json_number(map.voxel_size), map.point_count(), sample.total, json_number(sample.step),
-                  json_number(map.voxel_size / ShownPoint::kHeightStepsPerVoxel));
+  const std::string map_json = fmt::format(
+      R"({{"camera":{},"metric":{},"landmarks":{},"coloured":{},"voxel":{},"points":{},"connected":{},"shown":{},)"
+      R"("step":{},"heightStep":{}}})",
+      map.from_cameras(), map.sparse.metric, sample.of_landmarks, !sample.colours.empty(),
+      json_number(sample.unit), sample.of_landmarks ? map.sparse.landmarks.size() : map.point_count(),
+      sample.total, sample.shown, json_number(sample.step),
+      json_number(sample.unit / ShownPoint::kHeightStepsPerVoxel));
   return fmt::format(
       R"({{"summary":{},"metres":{},"chart":{},"map":{},"path":{},"odometry":{},"loopEdges":{}}})",
       format_summary(log), json_number(tracked_metres(log.frames)), chart_json(log.frames), map_json,
-      path_json(log.frames, &FrameLog::world_from_sensor, sample.centre),
-      path_json(log.frames, &FrameLog::before_loops, sample.centre),
-      loop_edges_json(map, piece, sample.centre));
+      path_json(log.frames, &FrameLog::world_from_sensor, sample),
+      path_json(log.frames, &FrameLog::before_loops, sample), loop_edges_json(map, piece, sample));
 }
 
 // In JSON a "<" can only be inside a string. Escaped, it cannot end the script element or open a comment.
@@ -147,14 +148,16 @@ std::string format_report(const RunLog& log, const NeuralMap& map) {
   const MapSample sample = sample_map(map, piece, kMostShownPoints);
   const std::string run = run_json(log, map, piece, sample);
   const std::span<const std::byte> points = std::as_bytes(std::span(sample.points));
+  const std::span<const std::byte> colours = std::as_bytes(std::span(sample.colours));
 
   std::string_view rest = page_template();
   std::string page;
-  page.reserve(rest.size() + 2 * run.size() + points.size() / 3 * 4);
+  page.reserve(rest.size() + 2 * run.size() + (points.size() + colours.size()) / 3 * 4);
   page += take_until(rest, "{{run}}");
   append_in_script(page, run);
   page += take_until(rest, "{{points}}");
   append_base64(page, points);
+  append_base64(page, colours);
   page += rest;
   return page;
 }

@@ -29,9 +29,9 @@ function showHeadline({summary, metres, map}) {
 
   const figures = {
     "Frames tracked": `${number(tracked)} / ${number(frames)}`,
-    "Path": metres >= 1000 ? `${number(metres / 1000, 2)} km` : `${number(metres, 1)} m`,
+    "Path": !map.metric ? "Scale unknown" : metres >= 1000 ? `${number(metres / 1000, 2)} km` : `${number(metres, 1)} m`,
     "Loops": number(summary.loops.length),
-    "Neural points": number(map.points),
+    [map.landmarks ? "Landmarks" : "Neural points"]: number(map.points),
     "Run time": `${number(seconds, 1)} s`,
     "Per frame": processed ? `${number((1000 * seconds) / processed, 1)} ms` : "–",
     "Peak memory": `${number(summary.peak_memory_mb)} MB`,
@@ -57,14 +57,16 @@ function showTables(summary) {
   fillTable("notes", [], summary.notes.map((note) => [note]));
 }
 
-function showCharts({summary, chart}) {
+function showCharts({summary, chart, map}) {
   if (!chart.steps.length) {
     byId("readout").textContent = "No frames were processed.";
     return;
   }
   const measures = [
-    {title: "Share of the scan on the map", key: "overlap", scale: 100, unit: "%"},
-    {title: "Distance to the map (RMS)", key: "rms", scale: 100, unit: "cm"},
+    {title: map.camera ? "Share of the expected landmarks found" : "Share of the scan on the map", key: "overlap", scale: 100, unit: "%"},
+    map.camera
+      ? {title: "Reprojection error (RMS)", key: "rms", scale: 1, unit: "px"}
+      : {title: "Distance to the map (RMS)", key: "rms", scale: 100, unit: "cm"},
     {title: "Time spent", key: "seconds", scale: 1000, unit: "ms"},
   ];
   const bands = ["degenerate", "lost"].flatMap((kind) => summary[kind].map((stretch) => ({kind, ...stretch})));
@@ -79,14 +81,14 @@ function showCharts({summary, chart}) {
   draw();
 }
 
-function readCloud({step, heightStep}) {
+function readCloud({step, heightStep, coloured}) {
   const text = atob(byId("points").textContent);
   const bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; ++i) bytes[i] = text.charCodeAt(i);
-  return new Cloud(bytes.buffer, step, heightStep);
+  return new Cloud(bytes.buffer, step, heightStep, coloured);
 }
 
-function connectControls(viewer, cloud) {
+function connectControls(viewer, cloud, metric) {
   const form = byId("layers");
   const {cut, cutHeight, flipped, oblique, top} = form.elements;
   const layers = ["map", "path", "odometry", "loops"].map((name) => form.elements[name]);
@@ -98,7 +100,7 @@ function connectControls(viewer, cloud) {
   const apply = () => {
     const height = +cut.value < +cut.max ? +cut.value : 1e9;
     const [low, high] = cloud.heights(up(), [0.02, 0.98]);
-    cutHeight.value = height < 1e9 ? `${number(height, 1)} m` : "off";
+    cutHeight.value = height < 1e9 ? `${number(height, 1)}${metric ? " m" : ""}` : "off";
     viewer.setHeights(up(), low, Math.min(high, height + (height - low) / 3), height);
     for (const box of layers) viewer.show(box.name, box.checked);
     viewer.drawSoon();
@@ -128,23 +130,27 @@ function showView({map, path, odometry, loopEdges}) {
   } catch {
     return "The 3D view needs WebGL, which this browser does not offer.";
   }
-  if (cloud.count) viewer.addCloud("map", cloud, map.voxel * Math.sqrt(map.connected / cloud.count));
+  const spacing = map.voxel * (map.landmarks ? 0.5 : Math.sqrt(map.connected / cloud.count));
+  if (cloud.count) viewer.addCloud("map", cloud, spacing, map.landmarks ? 2 : 1);
   if (odometry.length && loopEdges.length) viewer.addLines("odometry", odometry, colourOf("odometry"), 1.5);
   if (path.length) viewer.addLines("path", path, colourOf("path"), 2.5);
   if (loopEdges.length) {
     viewer.addLines("loops", loopEdges, colourOf("loops"), 2);
     viewer.addLines("loops", loopEdges.flat().map((end) => [end]), colourOf("loops"), 7);
   }
-  connectControls(viewer, cloud);
+  connectControls(viewer, cloud, map.metric);
   viewer.draw();
 
-  const shown = cloud.count < map.connected ? `${number(cloud.count)} of ${number(map.connected)}` : number(cloud.count);
+  const shown = map.shown < map.connected ? `${number(map.shown)} of ${number(map.connected)}` : number(map.shown);
+  const kind = map.landmarks ? "landmarks" : `neural points at ${number(map.voxel, map.voxel < 0.1 ? 3 : 2)} m`;
+  const colouring = map.coloured ? "as the camera saw them" : "coloured by height above the sensor";
   const apart = map.points - map.connected;
   return [
-    cloud.count ? `${shown} neural points at ${number(map.voxel, 2)} m, coloured by height above the sensor.` : "The map is empty.",
+    cloud.count ? `${shown} ${kind}, ${colouring}.` : "The map is empty.",
+    map.metric ? "" : "One camera cannot tell the scale, so lengths have no unit.",
     apart ? `${number(apart)} more lie in pieces that never joined this one.` : "",
     "Drag to turn, right-drag to move, scroll to zoom.",
-  ].join(" ");
+  ].filter(Boolean).join(" ");
 }
 
 const run = JSON.parse(byId("run").textContent);

@@ -1,8 +1,11 @@
-// A 3D view of neural points and lines, in metres with z up. It knows nothing of the page around it.
+// A 3D view of points and lines, with z up. It knows nothing of the page around it.
 
 const POINT_VERTEX_SHADER = `
   attribute float height;
-  uniform float heightStep, cut, diameter, up;
+  #ifdef COLOURED
+  attribute vec3 measured;
+  #endif
+  uniform float heightStep, cut, diameter, smallest, up;
   uniform vec2 heightRange;
   varying vec3 colour;
   void main() {
@@ -12,8 +15,12 @@ const POINT_VERTEX_SHADER = `
     vec3 tint = mix(mix(vec3(0.17, 0.29, 0.50), vec3(0.25, 0.70, 0.78), smoothstep(0.0, 0.55, level)),
                     vec3(0.92, 0.97, 0.93), smoothstep(0.45, 1.0, level));
     float lit = abs(dot(normalize(normalMatrix * normal), vec3(-0.45, 0.6, 0.66)));
+    #ifdef COLOURED
+    colour = measured * (0.9 + 0.1 * lit);
+    #else
     colour = tint * (0.45 + 0.65 * lit);
-    gl_PointSize = clamp(diameter * projectionMatrix[1][1] / -seen.z, 1.0, 12.0);
+    #endif
+    gl_PointSize = clamp(diameter * projectionMatrix[1][1] / -seen.z, smallest, 12.0);
     gl_Position = metres > cut ? vec4(2.0, 2.0, 2.0, 1.0) : projectionMatrix * seen;
   }`;
 
@@ -24,11 +31,17 @@ const POINT_FRAGMENT_SHADER = `
     gl_FragColor = vec4(colour, 1.0);
   }`;
 
-/** Points in the layout of ShownPoint, in map_sample.h. `step` and `heightStep` are in metres. */
+/**
+ * Points in the layout of ShownPoint, in map_sample.h, and then, if `coloured`, three bytes of sRGB for each.
+ * `step` and `heightStep` are lengths.
+ */
 class Cloud {
-  constructor(buffer, step, heightStep) {
-    Object.assign(this, {step, heightStep, shorts: new Int16Array(buffer), bytes: new Int8Array(buffer)});
-    this.count = this.shorts.length / 6;
+  constructor(buffer, step, heightStep, coloured) {
+    const count = buffer.byteLength / (coloured ? 15 : 12);
+    Object.assign(this, {step, heightStep, count});
+    this.shorts = new Int16Array(buffer, 0, 6 * count);
+    this.bytes = new Int8Array(buffer, 0, 12 * count);
+    this.colours = coloured ? new Uint8Array(buffer, 12 * count) : null;
   }
 
   /** A few thousand values of `read(i)`, sorted. */
@@ -77,6 +90,7 @@ class Viewer {
       heightRange: {value: new THREE.Vector2()},
       cut: {value: 1e9},
       diameter: {value: 1},
+      smallest: {value: 1},
       up: {value: 1},
     };
     this.camera = new THREE.PerspectiveCamera(35);
@@ -86,21 +100,23 @@ class Viewer {
     new ResizeObserver(() => this.drawSoon()).observe(this.canvas);
   }
 
-  /** `spacing` is the usual distance between the points. */
-  addCloud(name, cloud, spacing) {
+  /** `spacing` is the usual distance between the points, and `smallest` their least size in pixels. */
+  addCloud(name, cloud, spacing, smallest) {
     const shorts = new THREE.InterleavedBuffer(cloud.shorts, 6);
     const bytes = new THREE.InterleavedBuffer(cloud.bytes, 12);
     const geometry = new THREE.BufferGeometry()
       .setAttribute("position", new THREE.InterleavedBufferAttribute(shorts, 3, 0))
       .setAttribute("height", new THREE.InterleavedBufferAttribute(shorts, 1, 3))
       .setAttribute("normal", new THREE.InterleavedBufferAttribute(bytes, 3, 8, true));
+    if (cloud.colours) geometry.setAttribute("measured", new THREE.BufferAttribute(cloud.colours, 3, true));
     // Without a sphere, three.js would compute one as if the positions were not interleaved.
     geometry.boundingSphere = new THREE.Sphere(new THREE.Vector3(), 65536);
-    const shaders = {vertexShader: POINT_VERTEX_SHADER, fragmentShader: POINT_FRAGMENT_SHADER};
+    const shaders = {vertexShader: POINT_VERTEX_SHADER, fragmentShader: POINT_FRAGMENT_SHADER, defines: {COLOURED: !!cloud.colours}};
     const points = new THREE.Points(geometry, new THREE.ShaderMaterial({uniforms: this.uniforms, ...shaders}));
     points.scale.setScalar(cloud.step);
     this.world.add(Object.assign(points, {name}));
     this.uniforms.heightStep.value = cloud.heightStep;
+    this.uniforms.smallest.value = smallest;
     this.spacing = spacing;
     this.bounds.union(cloud.bounds());
   }

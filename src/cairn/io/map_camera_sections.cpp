@@ -1,0 +1,85 @@
+#include "cairn/io/map_camera_sections.h"
+
+#include "cairn/core/error.h"
+#include "cairn/io/map_planes.h"
+
+namespace cairn {
+namespace {
+
+static_assert(kColourFeatures == 16 && ColourDecoder::kUnits == 24 && ColourDecoder::kReach == 0.7F,
+              "saved maps depend on these: raise kMapVersion, and convert version 1 when reading");
+
+void transfer_colour_decoder(auto& io, auto& decoder) {
+  const auto transfer_layer = [&](auto& layer) {
+    for (auto& row : layer) {
+      for (auto& weight : row) io.template field<float>(weight);
+    }
+  };
+  transfer_layer(decoder.hidden);
+  transfer_layer(decoder.output);
+}
+
+void transfer_landmark(auto& io, auto& landmark) {
+  for (auto& coordinate : landmark.position) io.template field<float>(coordinate);
+  io.template field<std::array<std::uint64_t, 4>>(landmark.descriptor);
+  io.template field<std::uint8_t>(landmark.grey);
+}
+
+bool read_flag(SectionReader& in) {
+  std::uint8_t flag = 0;
+  in.field<std::uint8_t>(flag);
+  if (flag > 1) in.refuse("it has a flag that is neither 0 nor 1");
+  return flag == 1;
+}
+
+}  // namespace
+
+void write_colours(ContainerWriter& out, const NeuralMap& map) {
+  out.field<std::uint32_t>(kColourFeatures);
+  out.field<std::uint32_t>(ColourDecoder::kUnits);
+  transfer_colour_decoder(out, map.colour_decoder);
+  for (const Keyframe& keyframe : map.keyframes) out.field<std::uint8_t>(!keyframe.colours.empty());
+  write_planes(out, map, &Keyframe::colours);
+}
+
+void read_colours(SectionReader& in, NeuralMap& map, const std::string& source) {
+  std::uint32_t features = 0;
+  std::uint32_t units = 0;
+  in.field<std::uint32_t>(features);
+  in.field<std::uint32_t>(units);
+  if (features != kColourFeatures || units != ColourDecoder::kUnits) {
+    throw InputError(
+        "{}: the map's colour decoder has {} features and {} units, not {} and {}; use the Cairn that made "
+        "it",
+        source, features, units, kColourFeatures, ColourDecoder::kUnits);
+  }
+  transfer_colour_decoder(in, map.colour_decoder);
+  std::vector<std::uint32_t> counts;
+  for (const Keyframe& keyframe : map.keyframes) counts.push_back(read_flag(in) ? keyframe.points.size() : 0);
+  read_planes(in, counts, map, &Keyframe::colours);
+}
+
+void write_landmarks(ContainerWriter& out, const SparseMap& sparse) {
+  out.list(sparse.features);
+  out.field<std::uint8_t>(sparse.metric);
+  for (const MapLandmark& landmark : sparse.landmarks) {
+    transfer_landmark(out, landmark);
+    out.list(landmark.seen_by);
+  }
+}
+
+SparseMap read_landmarks(SectionReader& in) {
+  SparseMap sparse;
+  in.list(sparse.features);
+  if (sparse.features.empty()) in.refuse("it names no kind of features");
+  sparse.metric = read_flag(in);
+  while (in.remaining() > 0) {
+    MapLandmark& landmark = sparse.landmarks.emplace_back();
+    transfer_landmark(in, landmark);
+    in.list(landmark.seen_by);
+    if (landmark.seen_by.empty()) in.refuse("it has a landmark that no keyframe sees");
+  }
+  return sparse;
+}
+
+}  // namespace cairn
