@@ -6,13 +6,14 @@
 #   make sanitize                          the tests, under AddressSanitizer and UndefinedBehaviorSanitizer
 #   make lint [FOLDERS='src/cairn/sim']    clang-format, clang-tidy, ruff and mypy
 #   make bench [DATA=folder] [ARGS=...]    the benchmark table; without DATA, of simulated recordings
+#   make test-training                     the tests of training/; installs PyTorch
 #   make test-tools                        the tests of the benchmark and the lint script
 
 JOBS ?= $(shell nproc)
 INSTALL := bash tools/install_packages.sh
 VENV := build/venv
 
-.PHONY: all configure demo test sanitize lint bench test-tools clean
+.PHONY: all configure demo test sanitize lint bench test-tools test-training clean
 .NOTPARALLEL:
 
 all: configure
@@ -43,6 +44,9 @@ bench: all $(VENV)/bench.installed $(VENV)/stand_in.installed
 test-tools: all $(VENV)/bench.installed $(VENV)/stand_in.installed
 	@$(INSTALL) lint
 	@$(VENV)/bin/python -m unittest tests/bench/*_test.py tests/tools/*_test.py
+
+test-training: $(VENV)/training.installed
+	@$(VENV)/bin/python -m unittest tests/training/*_test.py
 
 $(VENV)/%.installed: %/requirements.txt
 	@$(INSTALL) venv

@@ -17,7 +17,7 @@ from training.errors import InputError
 from training.gcn.network import CHANNELS
 from training.gcn.task import GcnTask
 from training.images import MAX_PHOTOS, read_photos, write_pack
-from training.loop import Schedule, Task, read_checkpoint, train
+from training.loop import Schedule, Task, read_weights, train
 from training.textures import Textures
 
 
@@ -80,6 +80,14 @@ def _parser() -> argparse.ArgumentParser:
     deblur.add_argument("--gopro", type=Path, help="blurred and sharp frames in GoPro's layout")
     deblur.add_argument("--feature-weights", type=Path, help=f"instead of downloading {FEATURE_MODEL}")
 
+    export = commands.add_parser("export", help="write weights.pt as the ONNX file that Cairn runs")
+    export.add_argument("weights", type=Path)
+    export.add_argument("-o", "--output", type=Path, required=True)
+    export.add_argument("--images", type=Path, nargs="+", default=[], help="typical ones, for int8's ranges")
+    export.add_argument("--float", action="store_true", help="do not quantise")
+    _add_recording_options(export)
+    export.set_defaults(run=_export)
+
     images = commands.add_parser("pack-images", help="shrink photographs into one file")
     images.add_argument("images", type=Path, nargs="+")
     images.add_argument("--limit", type=_positive, default=MAX_PHOTOS, help="images from each folder")
@@ -130,7 +138,7 @@ def _train(args: argparse.Namespace) -> None:
     if on_gpu:
         task.to(memory_format=torch.channels_last)
     if args.start_from:
-        task.network.load_state_dict(read_checkpoint(args.start_from, task.name)["network"])
+        task.network.load_state_dict(read_weights(args.start_from, task.name)[1])
     schedule = Schedule(
         steps=args.steps,
         seconds=args.seconds,
@@ -142,6 +150,14 @@ def _train(args: argparse.Namespace) -> None:
         cuda_graph=not args.no_cuda_graph,
     )
     train(task, schedule, args.output)
+
+
+def _export(args: argparse.Namespace) -> None:
+    from training.ship import ship  # training itself needs none of ONNX's packages
+
+    textures = Textures(read_photos(args.images), 0)
+    for name, error in ship(args.weights, args.output, textures, _recordings(args), not args.float).items():
+        print(f"{name}: differs from PyTorch's by {error:.2%}")
 
 
 def main(arguments: Sequence[str]) -> int:

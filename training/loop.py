@@ -85,6 +85,13 @@ def read_checkpoint(path: Path, name: str | None = None) -> dict[str, Any]:
     return state
 
 
+def read_weights(path: Path, name: str | None = None) -> tuple[str, dict[str, Tensor]]:
+    state = read_checkpoint(path, name)
+    if "network" not in state:
+        raise InputError(f"{path}: is for resuming. Give the weights.pt beside it.")
+    return state["name"], state["network"]
+
+
 def write_checkpoint(path: Path, state: dict[str, Any]) -> None:
     partial = path.with_suffix(".partial")
     torch.save(state, partial)

@@ -28,7 +28,7 @@ class Optimizer:
         self.rate = torch.zeros(())
         self.parameters = [p for p in parameters if p.requires_grad]
         self._groups: dict[tuple[int, int], list[Tensor]] = {}
-        others = []
+        others: list[Tensor] = []
         for parameter in self.parameters:
             shape = len(parameter), parameter[0].numel()
             (self._groups.setdefault(shape, []) if min(shape) >= 16 else others).append(parameter)

@@ -18,7 +18,7 @@ PIXEL_WEIGHT = 100.0
 FEATURE_WEIGHT = 10.0
 CRITIC_WEIGHT = 0.01  # small, since invented detail misleads a tracker
 PENALTY_WEIGHT = 10.0
-JUDGED = 8  # images of each batch that the critic and the feature network see
+JUDGED = 4  # images of each batch that the critic and the feature network see
 
 
 def _rms(error: Tensor) -> Tensor:
@@ -36,7 +36,8 @@ class DeblurTask(Task):
     ) -> None:
         super().__init__()
         self.name, self.network, self.critic = "deblur", Generator(), patch_critic()
-        sources = [partial(simulate, textures), *([gopro.crops] if gopro else [])]
+        sources: list[Callable[[int], tuple[Tensor]]] = [partial(simulate, textures)]
+        sources += [gopro.crops] if gopro else []
         self._pools = [Pool(max(1, pool // len(sources)), 4 * batch, source) for source in sources]
         self._features, self._batch = features, max(1, batch // len(sources))
 
@@ -53,7 +54,10 @@ class DeblurTask(Task):
             coarse, fine = self.network.stages(frames)
         wanted = target - frames[:, 1:2]
         error = _rms(fine.float() - wanted)
-        pixel = error.mean() + 0.2 * _rms(coarse.float() - avg_pool2d(wanted, 2)).mean()
+        # The logarithm makes a decibel worth as much in a faint picture as in a busy one.
+        pixel = (
+            0.06 * (error / 0.01).log1p().mean() + 0.1 * _rms(coarse.float() - avg_pool2d(wanted, 2)).mean()
+        )
 
         restored, sharp = (frames[:, 1:2] + fine)[:JUDGED], target[:JUDGED]
         seen, expected = self._features(restored), self._features(sharp)

@@ -115,8 +115,9 @@ class GoPro:
 def augment(examples: Tensor) -> tuple[Tensor, Tensor]:
     """Returns the network's input and its target."""
     each = (len(examples), 1, 1, 1)
-    for change in (lambda x: x.flip(-1), lambda x: x.flip(-2), lambda x: x.mT):
-        examples = change(examples).where(chance(0.5, *each), examples)
+    for axis in (-1, -2):
+        examples = examples.flip(axis).where(chance(0.5, *each), examples)
+    examples = examples.mT.where(chance(0.5, *each), examples)
     examples = examples.float() ** log_uniform(0.85, 1.2, *each)
     frames, target = examples.contiguous().split(3, 1)
     frames = frames.flip(1).where(chance(0.5, *each), frames)

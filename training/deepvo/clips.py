@@ -45,7 +45,7 @@ class RecordedClips:
         self._kept_aside: list[slice] = []
         starts, first, span = [], 0, MAX_SKIP * (FRAMES - 1) + 1
         for recording in recordings:
-            known = np.isfinite(recording.world_from_camera).all((1, 2))
+            known = np.isfinite(recording.world_from_camera[:, 0, 0])
             split = len(known) - max(2, round(KEPT_ASIDE * len(known)))
             starts += [first + n for n in range(split - span + 1) if known[n : n + span].all()]
             self._kept_aside.append(slice(first + split, first + len(known)))

@@ -1,22 +1,21 @@
-"""Pairs of views with a known warp between them, and the corners that both show.
+"""Pairs of views with a known warp between them.
 
 A batch is pairs x 2 x ...; `other` swaps the two views of each pair once that is flattened.
 """
 
 import torch
 from torch import Tensor
-from torch.nn.functional import avg_pool2d, max_pool2d, pad
+from torch.nn.functional import avg_pool2d, max_pool2d
 
 from training import degrade, scenes
 from training.geometry import Camera, inverse, make_pose, rotate, rotation_from_vector, transform, turn
 from training.images import PHOTO_SIDE
 from training.render import OVERSAMPLING, Boxes, Light, render
-from training.tensors import chance, constant, inside, log_uniform, pixel_grid, sample, uniform
+from training.tensors import chance, constant, inside, log_uniform, sample, uniform
 from training.textures import Textures
 
 CAMERA = Camera(256, 192, 260)
 UNSEEN = -1e4  # the warp of a pixel that the other view does not show
-CORNERS = 400
 
 
 def other(views: Tensor) -> Tensor:
@@ -27,7 +26,7 @@ def _interleaved(first: Tensor, second: Tensor) -> Tensor:
     return torch.stack([first, second], 1).flatten(0, 1)
 
 
-def _photo_views(textures: Textures, count: int) -> tuple[Tensor, Tensor]:
+def photo_views(textures: Textures, count: int) -> tuple[Tensor, Tensor]:
     """Two homographies of one photograph."""
     views, spread = 2 * count, uniform(0.2, 1.5, count, 1).repeat_interleave(2, 0)
     roll = (uniform(-3.2, 3.2, count, 1) * chance(0.35, count, 1)).repeat_interleave(2, 0)
@@ -90,65 +89,31 @@ def _drive_views(textures: Textures, count: int) -> tuple[Tensor, Tensor]:
     return _scene_views(textures, drives.boxes(0), poses, 6)
 
 
-def _smoothed(images: Tensor, passes: int) -> Tensor:
-    for _ in range(2 * passes):
-        images = avg_pool2d(images, 2, 1)
-    return pad(images, (passes,) * 4, mode="replicate")
-
-
-def _cornerness(images: Tensor) -> Tensor:
-    """Shi and Tomasi's measure, as a geometric mean over two scales so that corners outlast blur."""
-    product = torch.ones_like(images)
-    for passes in (1, 3):
-        dy, dx = torch.gradient(_smoothed(images, passes), dim=(2, 3))
-        xx, xy, yy = _smoothed(torch.cat([dx * dx, dx * dy, dy * dy], 1), passes + 1).split(1, 1)
-        product *= ((xx + yy) / 2 - torch.hypot((xx - yy) / 2, xy)).clamp(min=0).sqrt()
-    return product.sqrt()
-
-
-def strongest_peaks(scores: Tensor, count: int) -> tuple[Tensor, Tensor]:
-    """The places (views x count x 2) and values of the best maxima of 5 x 5 windows, away from the border."""
-    height, width = scores.shape[-2:]
-    peaks = (scores == max_pool2d(scores, 5, 1, 2)) & inside(pixel_grid(height, width), height, width, 4)
-    # A cell of 2 x 2 holds one peak at most, which makes the search four times smaller.
-    cells, places = max_pool2d(scores.where(peaks, -1e4), 2, return_indices=True)
-    values, best = cells.flatten(1).topk(count)
-    index = places.flatten(1).gather(1, best)
-    pixels = torch.stack([index % width, index // width], -1).float()
-    steps = constant(-1, 0, 0, -1, 1, 0, 0, 1).view(4, 2)
-    before, after = sample(scores, pixels[:, :, None] + steps)[:, 0].split(2, -1)
-    curvature = (2 * values[..., None] - before - after).clamp(min=1e-9)
-    return pixels + (0.5 * (after - before) / curvature).clamp(-0.5, 0.5), values
-
-
-def make_pairs(textures: Textures, count: int) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-    """Returns clean images, warps (2 x height x width), corners, and which of those are real."""
+def make_pairs(textures: Textures, count: int) -> tuple[Tensor, Tensor]:
+    """Returns clean images, and warps as 2 x height x width."""
     rooms, drives = max(1, count // 4), max(1, count // 8)
-    parts = [_photo_views(textures, max(1, count - rooms - drives)), _room_views(textures, rooms)]
+    parts = [photo_views(textures, max(1, count - rooms - drives)), _room_views(textures, rooms)]
     parts.append(_drive_views(textures, drives))
     images, warp = (torch.cat(part)[: 2 * count] for part in zip(*parts, strict=True))
-    seen = inside(warp, CAMERA.height, CAMERA.width, 2)
-    warp = warp.where(seen[..., None], UNSEEN)
-    own = _cornerness(images)
-    shared = own.lerp(sample(other(own), warp), 0.5 * seen[:, None])
-    corners, strength = strongest_peaks(shared, CORNERS)
-    parts_out = images.half(), warp.movedim(-1, 1), corners, strength > 0.003
-    first, second, third, fourth = (part.unflatten(0, (-1, 2)) for part in parts_out)
-    return first, second, third, fourth
+    warp = warp.where(inside(warp, CAMERA.height, CAMERA.width, 2)[..., None], UNSEEN)
+    return images.half().unflatten(0, (-1, 2)), warp.movedim(-1, 1).unflatten(0, (-1, 2))
 
 
-def degraded(images: Tensor) -> Tensor:
-    """Sizes are for half resolution: a smear of 16 pixels here is 32 in the camera's frame."""
+def degraded(images: Tensor) -> tuple[Tensor, Tensor]:
+    """Returns what a poor camera sees under another light, and what a perfect one would.
+
+    Sizes are for half resolution: a smear of 16 pixels here is 32 in the camera's frame.
+    """
     each = (len(images), 1, 1, 1)
     darkness = chance(0.3, *each) * uniform(0.3, 1.1, *each)
-    images = degrade.night(degrade.exposure(images), darkness)
+    lit = degrade.night(degrade.exposure(images), darkness)
     length = chance(0.3, *each) * 17 * torch.rand(each) ** 1.5
     sigma = chance(0.25, *each) * log_uniform(0.4, 2.6, *each)
-    images = degrade.sharpen(degrade.blur(images, length, sigma), chance(0.4, *each) * uniform(0, 1, *each))
+    images = degrade.sharpen(degrade.blur(lit, length, sigma), chance(0.4, *each) * uniform(0, 1, *each))
     images = degrade.noise(images, log_uniform(0.001, 0.015, *each) * (1 + 1.5 * darkness))
     images = degrade.compress(
         images, torch.where(chance(0.2, *each), log_uniform(0.01, 0.13, *each), 1e-3), 4
     )
     # Cameras and viewers often lift a night picture's shadows.
     lift = 1 - darkness * uniform(0, 0.5, *each)
-    return degrade.to_eight_bits(images.clamp(min=0) ** lift)
+    return degrade.to_eight_bits(images.clamp(min=0) ** lift), lit**lift

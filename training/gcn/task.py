@@ -4,17 +4,17 @@ from functools import partial
 
 import torch
 from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits, normalize, softplus
+from torch.nn.functional import normalize, pixel_shuffle, softplus
 
-from training.gcn.network import BITS, DESCRIPTOR_STRIDE, Gcn, standardise
-from training.gcn.pairs import CAMERA, degraded, make_pairs, other, strongest_peaks
+from training.gcn.keypoints import NO_PEAK, curvatures, smoothed, strongest_peaks
+from training.gcn.network import BITS, DESCRIPTOR_STRIDE, Gcn, determinant, standardise
+from training.gcn.pairs import CAMERA, degraded, make_pairs, other
 from training.loop import Figures, Pool, Task, low_precision
-from training.tensors import inside, masked_mean, pixel_grid, sample
+from training.tensors import inside, masked_mean, sample
 from training.textures import Textures
 
 KEYPOINTS = 448
 SAME_POINT = 3.0  # pixels within which a keypoint is no negative
-WINDOW = 7
 TRIPLET_MARGIN = 0.12  # in cosine: 15 bits
 SHARPNESS = 20.0  # of the softmax over cosines
 
@@ -35,14 +35,15 @@ def descriptors_at(maps: Tensor, points: Tensor) -> Tensor:
     return ((y[..., None] * x[..., None, :]).flatten(2) @ maps.flatten(2).mT).float()
 
 
-def peak_loss(score: Tensor, points: Tensor) -> tuple[Tensor, Tensor]:
-    """How far each point is from being the one peak of its window, and the logit there."""
-    offsets = pixel_grid(WINDOW, WINDOW).view(-1, 2) - WINDOW // 2
-    pixels = points.round()[:, :, None] + offsets
-    logits = sample(score, pixels)[:, 0]
-    target = (1 - (pixels - points[:, :, None]).abs()).relu().prod(-1)
-    logit = (target * logits).sum(-1)
-    return logits.logsumexp(-1) - logit, logit
+def detector_losses(predicted: Tensor, score: Tensor, wanted: Tensor) -> tuple[Tensor, Tensor]:
+    """The curvatures' error, relative to those nearby so that faint texture counts, and the mask loss."""
+    nearby = smoothed(wanted.abs().mean(1, keepdim=True), 5)
+    error = ((predicted - wanted).abs() / (nearby + 0.1))[..., 4:-4, 4:-4].mean()
+    marked, strength = strongest_peaks(determinant(*wanted.split(1, 1)), KEYPOINTS)
+    logit = (4 * score).asinh() - 1.5
+    # Balanced: the few marked pixels weigh as much as all the rest.
+    missed = masked_mean(softplus(-sample(logit, marked[:, None])[:, 0, 0]), strength > 0.1)
+    return error, missed + softplus(logit).mean()
 
 
 class GcnTask(Task):
@@ -54,34 +55,23 @@ class GcnTask(Task):
     def renew_data(self) -> None:
         self._pairs.renew()
 
-    def examples(self) -> list[Tensor]:
-        images, *labels = (part.flatten(0, 1) for part in self._pairs.draw(self._batch))
-        return [standardise(degraded(images.float())), *labels]
-
     def forward(self) -> Figures:
-        images, warp, corners, is_corner = self.examples()
+        clean, warp = (part.flatten(0, 1) for part in self._pairs.draw(self._batch))
+        images, perfect = degraded(clean.float())
         with low_precision():
-            score, descriptors = self.network(images)
-        score = score.float().contiguous()
+            cells, descriptors = self.network.heads(standardise(images))
+        predicted = pixel_shuffle(torch.cat(cells, 1).contiguous(), 4).float()
+        score = determinant(*predicted.split(1, 1))
+        curvature, mask = detector_losses(predicted, score, curvatures(standardise(perfect, images)))
 
         points, strength = strongest_peaks(score.detach(), KEYPOINTS)
         there = sample(warp, points[:, None])[:, :, 0].mT
         # Beside a hidden pixel, interpolation gives nonsense, which the way back reveals.
         back = sample(other(warp), there[:, None])[:, :, 0].mT
         seen = inside(there, CAMERA.height, CAMERA.width, 3) & ((back - points).norm(dim=-1) < 1)
-        seen &= strength > -1e3
-        description, matched = self._describe(descriptors, points, there, seen)
-
-        # The mask loss, balanced between corners and the rest, and a sharp peak at each corner.
-        sharp, corner_logit = peak_loss(score, corners)
-        mask = masked_mean(softplus(-corner_logit), is_corner) + softplus(score).mean()
-        # The network's own keypoints should come again in the other view, and rank by whether they match.
-        repeat = masked_mean(peak_loss(other(score), there)[0], seen)
-        logit = sample(score, points[:, None])[:, 0, 0]
-        useful = masked_mean(binary_cross_entropy_with_logits(logit - 1, matched, reduction="none"), seen)
-        corner = masked_mean(sharp, is_corner)
-        loss = description + 0.5 * mask + 0.4 * corner + 0.6 * repeat + 0.7 * useful
-        figures = {"description": description, "mask": mask, "corner": corner, "repeat": repeat}
+        description, matched = self._describe(descriptors, points, there, seen & (strength > NO_PEAK))
+        loss = description + 11 * curvature + 0.2 * mask
+        figures = {"description": description, "curvature": curvature, "mask": mask}
         return {"loss": loss, **figures, "matched": masked_mean(matched, seen)}
 
     @staticmethod
