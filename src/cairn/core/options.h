@@ -22,6 +22,7 @@ struct Options {
   std::string calib{};
   double depth_scale = 0;  ///< Units a metre.
   bool dense = true;
+  std::string deblur = "auto";
   std::string features = "orb";
 };
 

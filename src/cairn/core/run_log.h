@@ -4,9 +4,27 @@
 #include <string>
 #include <vector>
 
+#include "cairn/core/image.h"
 #include "cairn/core/pose.h"
 
 namespace cairn {
+
+/// How blurred a camera's frame was.
+struct BlurLog {
+  float score = 0;      ///< Higher is sharper. 0 if it was not measured, or the image has no texture.
+  float threshold = 0;  ///< The score below which a frame of this scene counts as blurred.
+  float smear = 0;      ///< Pixels that the scene moved while the shutter was open, by the tracker.
+  bool restored = false;
+
+  [[nodiscard]] bool blurred() const { return score < threshold; }
+};
+
+/// The middle of a frame as it was recorded, and as it was tracked.
+struct Restoration {
+  std::size_t frame = 0;
+  GreyImage before;
+  GreyImage after;
+};
 
 /// What became of one input frame.
 struct FrameLog {
@@ -19,6 +37,7 @@ struct FrameLog {
   double rms = 0;                        ///< Of those points' distances to it, in metres.
   std::vector<Twist> unobserved;         ///< Motions in the sensor's frame that only the prediction gave.
   double seconds = 0;                    ///< Spent tracking, mapping and closing loops.
+  BlurLog blur{};
 };
 
 struct LoopLog {
@@ -48,6 +67,7 @@ struct RunLog {
   std::vector<LoopLog> loops;
   std::vector<StageTime> stages;
   std::vector<std::string> notes;
+  std::vector<Restoration> restorations{};  ///< A few examples.
   double seconds = 0;
   double peak_memory_mb = 0;
 
