@@ -23,6 +23,7 @@ struct Options {
   double depth_scale = 0;  ///< Units a metre.
   bool dense = true;
   std::string deblur = "auto";
+  std::string deepvo = "auto";  ///< Or "off", or an ONNX file.
   std::string features = "orb";
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -59,6 +60,13 @@ struct Stretch {
   std::string reason;  ///< That of the first.
 };
 
+/// Where a run's unit of length came from.
+enum class Scale : std::uint8_t {
+  kMeasured,
+  kLearned,  ///< Metres as DeepVO estimates them.
+  kUnknown,
+};
+
 /// Everything that the summary and the report tell about a run.
 struct RunLog {
   std::string input;
@@ -70,6 +78,7 @@ struct RunLog {
   std::vector<Restoration> restorations{};  ///< A few examples.
   double seconds = 0;
   double peak_memory_mb = 0;
+  Scale scale = Scale::kMeasured;
 
   [[nodiscard]] Trajectory trajectory() const;
   [[nodiscard]] std::size_t tracked() const;
