@@ -25,7 +25,8 @@ def export(
 ) -> dict[str, float]:
     """Returns each output's RMS error against PyTorch on `samples`, as a share of its RMS.
 
-    `samples` are real inputs, each a batch of one, and set the ranges of int8. `keep_float` counts convolutions.
+    `samples` are real inputs, each a batch of one, and set the ranges of int8.
+    `keep_float` holds indices of convolutions.
     """
     model = model.cpu().eval()
     graph = _trace(model, samples[0], inputs, outputs)
@@ -33,7 +34,7 @@ def export(
     if int8:
         quantise(graph, [_feed(graph, sample) for sample in samples], keep_float)
     onnx.checker.check_model(graph)
-    errors = _errors(graph, model, samples)
+    errors: dict[str, float] = _errors(graph, model, samples)
     staged = Path(f"{path}.partial")
     staged.write_bytes(graph.SerializeToString())
     staged.replace(path)
@@ -41,7 +42,7 @@ def export(
 
 
 def _pixel_unshuffle(image: Any, downscale_factor: int) -> Any:
-    """PyTorch's own translation is a chain of reshapes. SpaceToDepth differs only in the order of channels."""
+    """PyTorch would write a chain of reshapes. SpaceToDepth differs only in the order of channels."""
     channels = image.shape[1]
     deep = opset18.SpaceToDepth(image, blocksize=downscale_factor)
     if channels == 1:
@@ -74,7 +75,7 @@ def _trace(
 
 
 def _free_image_sizes(graph: onnx.ModelProto, model: torch.nn.Module, sample: Sample) -> None:
-    """Tracing at one size leaves no arithmetic on shapes. Sizes stay fixed unless the graph holds at another."""
+    """Tracing at one size leaves no arithmetic on shapes. Sizes are freed if the graph holds at another."""
     freed = onnx.ModelProto()
     freed.CopyFrom(graph)
     for value in (*freed.graph.input, *freed.graph.output):

@@ -1,4 +1,4 @@
-"""Turns an ONNX model's convolutions to int8, by QuantizeLinear and DequantizeLinear with zero points of 0."""
+"""Turns a model's convolutions to int8, by ONNX's QuantizeLinear and DequantizeLinear."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -104,7 +104,7 @@ def _input_channels(node: onnx.NodeProto, constants: Feed) -> int:
 def _families(
     graph: onnx.GraphProto, convolutions: list[onnx.NodeProto]
 ) -> tuple[dict[str, set[str]], list[onnx.NodeProto]]:
-    """For each tensor to quantise, those that share its scale; and the nodes that can therefore move bytes."""
+    """For each tensor to quantise, those that share its scale; and the nodes that can then move bytes."""
     families = {node.input[0]: {node.input[0]} for node in convolutions}
     outputs = {value.name for value in graph.output}
     moves = []

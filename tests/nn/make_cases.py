@@ -1,7 +1,7 @@
-"""Rewrites tests/nn/cases: small seeded networks, with PyTorch's outputs. Run as `python -m tests.nn.make_cases`.
+"""Rewrites tests/nn/cases: small seeded networks, with PyTorch's outputs.
 
-NAME.floats holds, for each of two sizes of image, the inputs and then the outputs: each as its channels, height and
-width, then its numbers with the channels last.
+NAME.floats holds, for each of two sizes of image, the inputs and then the outputs: each as its channels,
+height and width, then its numbers with the channels last.
 """
 
 from pathlib import Path
