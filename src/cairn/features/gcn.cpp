@@ -19,8 +19,8 @@ constexpr double kArea = 320 * 240;
 constexpr double kShortestSide = 180;
 constexpr double kLeastContrast = 4;  // Grey levels; the network was trained with the same floor.
 
-// The image at about the size that the network was trained for, so that a scene looks the same to it at any
-// resolution. Only a wide image keeps more pixels.
+// The image halved until it is near the size that the network was trained for. One that is too small to halve
+// shrinks to that size, and a wide one keeps more pixels.
 struct Reduced {
   explicit Reduced(const GreyImage& image) : pixels(as_mat(image)) {
     const double wanted = std::min(std::sqrt(static_cast<double>(image.pixels.size()) / kArea),
@@ -29,8 +29,8 @@ struct Reduced {
       cv::resize(pixels(cv::Rect(0, 0, pixels.cols & ~1, pixels.rows & ~1)), pixels, {}, 0.5, 0.5,
                  cv::INTER_AREA);
     }
-    if (wanted / scale > 1.2) {
-      cv::resize(pixels, pixels, {}, scale / wanted, scale / wanted, cv::INTER_LINEAR);
+    if (scale == 1 && wanted > 1.2) {
+      cv::resize(pixels, pixels, {}, 1 / wanted, 1 / wanted, cv::INTER_LINEAR);
       scale = wanted;
     }
   }
