@@ -16,10 +16,11 @@ endif()
 include(cmake/modules.cmake)
 include(cmake/opencv.cmake)
 
-foreach(module core eval io sim map export graph nn features dense vision lidar loops slam report run)
+foreach(module core eval io bag sim map export graph nn features dense vision lidar loops slam inspect report run)
   add_subdirectory(src/cairn/${module})
 endforeach()
 add_subdirectory(apps)
+add_subdirectory(fuzz)
 
 if(CAIRN_TESTS)
   enable_testing()

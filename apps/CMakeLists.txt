@@ -6,4 +6,4 @@ target_compile_definitions(cairn PRIVATE CAIRN_VERSION="${PROJECT_VERSION}")
 # Nothing here is hot, and CLI11 takes twice as long to compile at -O2.
 target_compile_options(cairn PRIVATE -O1)
 target_link_libraries(cairn PRIVATE cairn_run cairn_eval cairn_export cairn_sim cairn_features CLI11::CLI11
-                                    nlohmann_json::nlohmann_json)
+                                    cairn_inspect nlohmann_json::nlohmann_json)

@@ -1,32 +1,22 @@
 #include <memory>
 
 #include "cairn/core/error.h"
-#include "cairn/core/option_table.h"
-#include "cairn/core/text.h"
-#include "cairn/io/config_file.h"
 #include "commands.h"
 #include "console.h"
+#include "option_flags.h"
 
 namespace cairn::app {
 namespace {
 
 struct RunRequest {
-  std::string input, output, map, cloud, config;
-  std::vector<std::string> assignments;
-  std::vector<std::pair<std::string_view, std::string>> flags;
+  std::string input, output, map, cloud;
+  OptionRequest options;
 };
 
-// Flags override --set, which overrides the config file.
 Job make_job(const RunRequest& request) {
   Job job{.input = request.input, .output = request.output, .map = request.map, .cloud = request.cloud};
   if (request.output.empty()) throw InputError("the output folder's name is empty; give one with -o");
-  if (!request.config.empty()) load_config(request.config, job.options);
-  for (const std::string& assignment : request.assignments) {
-    const std::size_t equals = assignment.find('=');
-    if (equals == std::string::npos) throw InputError("--set takes key=value, not '{}'", excerpt(assignment));
-    set_option(job.options, assignment.substr(0, equals), assignment.substr(equals + 1));
-  }
-  for (const auto& [key, text] : request.flags) set_option(job.options, key, text);
+  job.options = request.options.resolve();
   return job;
 }
 
@@ -40,26 +30,7 @@ void add_job(CLI::App& command, const std::shared_ptr<RunRequest>& request,
   command
       .add_option("--cloud", request->cloud, "Also write all points at their final poses: .pcd, .ply or .las")
       ->type_name("FILE");
-  command.add_option("--config", request->config, "Options as YAML, such as an earlier run's config.yaml")
-      ->type_name("FILE");
-  command.add_option("--set", request->assignments, "Set any option below")
-      ->type_name("KEY=VALUE")
-      ->allow_extra_args(false);
-  for (const OptionInfo& info : option_table()) {
-    const auto record = [request, key = info.key](const std::string& text) {
-      request->flags.emplace_back(key, text);
-    };
-    const std::string flag = option_flag(info);
-    if (!std::holds_alternative<bool Options::*>(info.member)) {
-      command.add_option_function<std::string>(flag, record, std::string(info.help))->type_name("VALUE");
-    } else if (flag.starts_with("--no-")) {
-      command.add_flag_callback(
-          flag, [record] { record("false"); }, "Do not " + lower_case(info.help));
-    } else {
-      command.add_flag_callback(
-          flag, [record] { record("true"); }, std::string(info.help));
-    }
-  }
+  add_option_flags(command, request->options);
   command.callback([request, run, &status] {
     const Job job = make_job(*request);
     Console console;

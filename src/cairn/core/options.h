@@ -25,6 +25,14 @@ struct Options {
   std::string deblur = "auto";
   std::string deepvo = "auto";  ///< Or "off", or an ONNX file.
   std::string features = "orb";
+  std::string lidar_topic{};
+  std::string image_topic{};
+  std::string right_topic{};
+  std::string depth_topic{};
+  std::string imu_topic{};
+  std::string odometry_topic{};
+  std::string imu_pose{};
+  std::string odometry_pose{};
 };
 
 }  // namespace cairn

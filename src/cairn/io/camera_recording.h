@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cairn/core/frame.h"
+#include "cairn/io/platform.h"
 
 namespace cairn {
 
@@ -19,7 +20,7 @@ struct PendingFrame {
 };
 
 /// A stream of camera frames, read one at a time. Not thread-safe.
-class CameraRecording {
+class CameraRecording : public OnPlatform {
  public:
   virtual ~CameraRecording() = default;
 

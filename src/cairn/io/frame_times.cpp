@@ -13,20 +13,6 @@ namespace {
 
 constexpr std::string_view kDigits = "0123456789";
 
-// Sorts as text in numeric order, since every run of digits is padded to one width.
-std::string numeric_key(std::string_view stem) {
-  constexpr std::size_t kWidth = 24;
-  std::string key;
-  while (!stem.empty()) {
-    const std::size_t digits = std::min(stem.find_first_not_of(kDigits), stem.size());
-    if (digits > 0 && digits < kWidth) key.append(kWidth - digits, '0');
-    const std::size_t length = std::max<std::size_t>(digits, 1);
-    key += stem.substr(0, length);
-    stem.remove_prefix(length);
-  }
-  return key;
-}
-
 std::vector<TimedFrame> in_numeric_order(std::span<const std::string> stems) {
   std::vector<TimedFrame> frames;
   std::vector<std::pair<std::string, std::string_view>> keys;
@@ -154,6 +140,19 @@ std::string last_number(std::string_view stem) {
 bool names_are_times(std::span<const std::string> stems) {
   std::vector<TimedFrame> frames = in_numeric_order(stems);
   return stamp_from_names(stems, frames).has_value();
+}
+
+std::string numeric_key(std::string_view stem) {
+  constexpr std::size_t kWidth = 24;
+  std::string key;
+  while (!stem.empty()) {
+    const std::size_t digits = std::min(stem.find_first_not_of(kDigits), stem.size());
+    if (digits > 0 && digits < kWidth) key.append(kWidth - digits, '0');
+    const std::size_t length = std::max<std::size_t>(digits, 1);
+    key += stem.substr(0, length);
+    stem.remove_prefix(length);
+  }
+  return key;
 }
 
 std::vector<TimedFrame> order_frames(std::span<const std::string> stems,

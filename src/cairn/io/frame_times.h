@@ -17,6 +17,9 @@ struct TimedFrame {
   Stamp stamp{};
 };
 
+/// Sorts as text in numeric order, since every run of digits is padded to one width.
+std::string numeric_key(std::string_view stem);
+
 /// The last number in a name, with its fraction: `12.5`, or `SECONDS_NANOSECONDS`.
 std::string last_number(std::string_view stem);
 

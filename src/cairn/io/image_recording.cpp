@@ -4,6 +4,7 @@
 
 #include "cairn/io/frame_builder.h"
 #include "cairn/io/image_file.h"
+#include "cairn/io/imu_file.h"
 #include "cairn/io/in_file.h"
 #include "cairn/io/stamp_order.h"
 #include "cairn/io/stream_pairing.h"
@@ -33,8 +34,13 @@ class ImageRecording final : public CameraRecording {
     chosen_ = choose_frames(input, first_.stamps, options.frames, notes_);
 
     Calibration calibration = find_calibration(input, options.calib, layout.homes, layout.first_camera);
+    const Stamp imu_time_shift = calibration.cameras.at(0).imu_time_shift;
     const auto [first, second] = read_sample(mode);
     builder_.emplace(mode, std::move(calibration), first, second, options, notes_);
+    if (const auto imu = find_imu_file(layout.homes)) {
+      add_imu_file(platform(), *imu, {first_.stamps, builder_->camera_from_imu(), imu_time_shift}, options,
+                   notes_);
+    }
   }
 
   [[nodiscard]] const Rig& rig() const override { return builder_->rig(); }

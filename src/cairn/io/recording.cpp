@@ -4,6 +4,7 @@
 #include "cairn/io/cloud_file.h"
 #include "cairn/io/cloud_folder.h"
 #include "cairn/io/image_recording.h"
+#include "cairn/io/imu_file.h"
 #include "cairn/io/stamp_order.h"
 #include "cairn/io/video_decoder.h"
 #include "cairn/io/video_recording.h"
@@ -17,6 +18,8 @@ class FileRecording final : public Recording {
   FileRecording(const std::filesystem::path& input, const Options& options) {
     files_ = find_cloud_files(input, notes_);
     chosen_ = choose_frames(input, files_.stamps, options.frames, notes_);
+    if (const auto imu = find_imu_file({input}))
+      add_imu_file(platform(), *imu, {files_.stamps}, options, notes_);
   }
 
   [[nodiscard]] std::size_t size() const override { return chosen_.frames.size() + chosen_.dropped; }

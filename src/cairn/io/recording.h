@@ -11,11 +11,12 @@
 #include "cairn/core/options.h"
 #include "cairn/core/scan.h"
 #include "cairn/io/camera_recording.h"
+#include "cairn/io/platform.h"
 
 namespace cairn {
 
 /// A stream of scans, read one at a time. Not thread-safe.
-class Recording {
+class Recording : public OnPlatform {
  public:
   virtual ~Recording() = default;
 
@@ -30,6 +31,7 @@ class Recording {
   [[nodiscard]] virtual std::vector<std::string> notes() const = 0;
 
   /// The chosen frames that `next` leaves out, because their stamps are out of order or repeated.
+  /// A bag knows only of those that it has come to.
   [[nodiscard]] virtual std::size_t dropped() const = 0;
 };
 

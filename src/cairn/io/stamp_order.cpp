@@ -11,8 +11,6 @@
 namespace cairn {
 namespace {
 
-// The stamps that must follow a step back, without catching up, for it to count as a jump of the clock.
-constexpr std::size_t kLookAhead = 3;
 // A longer gap is reported as a jump.
 constexpr Stamp kLongestGap = std::chrono::minutes(10);
 
@@ -28,28 +26,33 @@ bool is_stray(Stamp last, std::span<const Stamp> ahead) {
 
 }  // namespace
 
+bool StampOrder::next_is_stray(std::span<const Stamp> ahead, Notes& notes) {
+  const std::size_t index = seen_++;
+  if (is_stray(last_, ahead.first(std::min(kLookAhead + 1, ahead.size())))) {
+    if (strays_++ == 0) first_stray_ = index;
+    return true;
+  }
+  const double step = to_seconds(ahead.front()) - to_seconds(last_);
+  if (last_ != Stamp::min() && (step < 0 || step > to_seconds(kLongestGap)) && jumps_++ == 0) {
+    notes.add(fmt::format("the clock jumps by {:+.3f} s at {} {}", step, item_, index));
+  }
+  last_ = ahead.front();
+  return false;
+}
+
+void StampOrder::finish(Notes& notes) const {
+  if (jumps_ > 1) notes.add(fmt::format("the clock jumps {} times in all", jumps_));
+  if (strays_ > 0) {
+    notes.add(fmt::format("{0}s dropped for a repeated or out-of-order stamp: {1}, first {0} {2}", item_,
+                          strays_, first_stray_));
+  }
+}
+
 std::vector<bool> find_stray_stamps(std::span<const Stamp> stamps, Notes& notes) {
+  StampOrder order;
   std::vector<bool> stray(stamps.size());
-  std::vector<std::size_t> strays;
-  std::size_t jumps = 0;
-  Stamp last = Stamp::min();
-  for (std::size_t i = 0; i < stamps.size(); ++i) {
-    stray[i] = is_stray(last, stamps.subspan(i, std::min(kLookAhead + 1, stamps.size() - i)));
-    if (stray[i]) {
-      strays.push_back(i);
-      continue;
-    }
-    const double step = to_seconds(stamps[i]) - to_seconds(last);
-    if (last != Stamp::min() && (step < 0 || step > to_seconds(kLongestGap)) && jumps++ == 0) {
-      notes.add(fmt::format("the clock jumps by {:+.3f} s at frame {}", step, i));
-    }
-    last = stamps[i];
-  }
-  if (jumps > 1) notes.add(fmt::format("the clock jumps {} times in all", jumps));
-  if (!strays.empty()) {
-    notes.add(fmt::format("frames dropped for a repeated or out-of-order stamp: {}, first frame {}",
-                          strays.size(), strays.front()));
-  }
+  for (std::size_t i = 0; i < stamps.size(); ++i) stray[i] = order.next_is_stray(stamps.subspan(i), notes);
+  order.finish(notes);
   return stray;
 }
 

@@ -10,6 +10,30 @@
 
 namespace cairn {
 
+/// Judges a stream's stamps one by one.
+class StampOrder {
+ public:
+  /// The stamps that must follow a step back, without catching up, for it to count as a jump of the clock.
+  static constexpr std::size_t kLookAhead = 3;
+
+  /// `item` is what the notes call the things stamped.
+  explicit StampOrder(std::string item = "frame") : item_(std::move(item)) {}
+
+  /// Whether the first of `ahead` is repeated or out of order. Up to `kLookAhead` later stamps follow it.
+  bool next_is_stray(std::span<const Stamp> ahead, Notes& notes);
+
+  /// Notes the totals.
+  void finish(Notes& notes) const;
+
+ private:
+  std::string item_;
+  Stamp last_ = Stamp::min();
+  std::size_t seen_ = 0;
+  std::size_t jumps_ = 0;
+  std::size_t strays_ = 0;
+  std::size_t first_stray_ = 0;
+};
+
 /// Marks the stamps that are repeated or out of order. A clock that jumps for good is only noted.
 std::vector<bool> find_stray_stamps(std::span<const Stamp> stamps, Notes& notes);
 

@@ -1,1 +1,1 @@
-cairn_module(run PUBLIC cairn_slam cairn_io PRIVATE cairn_report cairn_export)
+cairn_module(run PUBLIC cairn_slam cairn_io PRIVATE cairn_bag cairn_report cairn_export)

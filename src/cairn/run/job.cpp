@@ -3,6 +3,7 @@
 #include <tbb/global_control.h>
 #include <tbb/info.h>
 
+#include "cairn/bag/open_input.h"
 #include "cairn/core/error.h"
 #include "cairn/io/map_file.h"
 #include "cairn/run/full_cloud.h"
@@ -39,7 +40,7 @@ class Runner {
 
  private:
   [[nodiscard]] AnyRecording open() const {
-    return job_.open ? job_.open() : open_any_recording(job_.input, job_.options);
+    return job_.open ? job_.open() : open_input(job_.input, job_.options);
   }
 
   RunLog run(Recording& recording, NeuralMap map) {

@@ -24,7 +24,7 @@ class Observer {
 /// A recording in, a folder of results out.
 struct Job {
   std::string input;                     ///< Its name, for messages.
-  std::function<AnyRecording()> open{};  ///< Unset: `open_any_recording(input, options)`.
+  std::function<AnyRecording()> open{};  ///< Unset: `open_input(input, options)`.
   std::filesystem::path output{};
   std::filesystem::path map{};    ///< To extend or to localise in, or empty.
   std::filesystem::path cloud{};  ///< Where to write all points, or empty.

@@ -1,0 +1,10 @@
+# Each NAME_fuzz.cpp is a libFuzzer program. Only the `fuzz` preset can link them.
+add_custom_target(fuzzers)
+file(GLOB sources CONFIGURE_DEPENDS *_fuzz.cpp)
+foreach(source ${sources})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
+  add_dependencies(fuzzers ${name})
+  target_link_libraries(${name} PRIVATE cairn_bag)
+  target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+endforeach()
