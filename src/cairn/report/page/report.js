@@ -130,7 +130,8 @@ function showView({map, path, odometry, loopEdges}) {
   } catch {
     return "The 3D view needs WebGL, which this browser does not offer.";
   }
-  const spacing = map.voxel * (map.landmarks ? 0.5 : Math.sqrt(map.connected / cloud.count));
+  const overlap = map.coloured ? 1.5 : 1;  // Gaps would darken the colours.
+  const spacing = map.voxel * (map.landmarks ? 0.5 : overlap * Math.sqrt(map.connected / cloud.count));
   if (cloud.count) viewer.addCloud("map", cloud, spacing, map.landmarks ? 2 : 1);
   if (odometry.length && loopEdges.length) viewer.addLines("odometry", odometry, colourOf("odometry"), 1.5);
   if (path.length) viewer.addLines("path", path, colourOf("path"), 2.5);
