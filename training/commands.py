@@ -17,7 +17,7 @@ from training.errors import InputError
 from training.gcn.network import CHANNELS
 from training.gcn.task import GcnTask
 from training.images import MAX_PHOTOS, read_photos, write_pack
-from training.loop import Schedule, Task, read_weights, train
+from training.loop import Schedule, Task, read_weights, train, write_compact_weights
 from training.textures import Textures
 
 
@@ -87,6 +87,11 @@ def _parser() -> argparse.ArgumentParser:
     export.add_argument("--float", action="store_true", help="do not quantise")
     _add_recording_options(export)
     export.set_defaults(run=_export)
+
+    compact = commands.add_parser("pack-weights", help="shrink weights.pt to a quarter, for --start-from")
+    compact.add_argument("weights", type=Path)
+    compact.add_argument("-o", "--output", type=Path, required=True)
+    compact.set_defaults(run=lambda a: write_compact_weights(a.output, *read_weights(a.weights)))
 
     images = commands.add_parser("pack-images", help="shrink photographs into one file")
     images.add_argument("images", type=Path, nargs="+")

@@ -89,7 +89,19 @@ def read_weights(path: Path, name: str | None = None) -> tuple[str, dict[str, Te
     state = read_checkpoint(path, name)
     if "network" not in state:
         raise InputError(f"{path}: is for resuming. Give the weights.pt beside it.")
-    return state["name"], state["network"]
+    scales = state.get("scales", {})
+    return state["name"], {key: value * scales.get(key, 1) for key, value in state["network"].items()}
+
+
+def write_compact_weights(path: Path, name: str, weights: dict[str, Tensor]) -> None:
+    """A byte for each weight of a matrix: small enough to ship, and exact enough to fine-tune."""
+    scales = {
+        key: value.abs().amax(tuple(range(1, value.dim())), keepdim=True).clamp(min=1e-12) / 127
+        for key, value in weights.items()
+        if value.dim() > 1 and len(value) > 1
+    }
+    rounded = {key: (weights[key] / scale).round().to(torch.int8) for key, scale in scales.items()}
+    write_checkpoint(path, {"name": name, "network": {**weights, **rounded}, "scales": scales})
 
 
 def write_checkpoint(path: Path, state: dict[str, Any]) -> None:

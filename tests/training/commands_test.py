@@ -53,12 +53,13 @@ class CommandsTest(unittest.TestCase):
         self.images("photos", 2)
         self.cairn("pack-images", "photos", "-o", "photos.zip")
         self.cairn("gcn", "--images", "photos.zip", "-o", "first", *BRIEFLY)
+        self.cairn("pack-weights", "first/weights.pt", "-o", "first.pt")
         self.cairn(
             "gcn",
             "--images",
             "photos",
             "--start-from",
-            "first/weights.pt",
+            "first.pt",
             "--seed",
             1,
             "-o",

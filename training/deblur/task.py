@@ -18,7 +18,7 @@ PIXEL_WEIGHT = 100.0
 FEATURE_WEIGHT = 10.0
 CRITIC_WEIGHT = 0.01  # small, since invented detail misleads a tracker
 PENALTY_WEIGHT = 10.0
-JUDGED = 4  # images of each batch that the critic and the feature network see
+JUDGED = 8  # images of each batch that the critic and the feature network see
 
 
 def _rms(error: Tensor) -> Tensor:
@@ -54,10 +54,7 @@ class DeblurTask(Task):
             coarse, fine = self.network.stages(frames)
         wanted = target - frames[:, 1:2]
         error = _rms(fine.float() - wanted)
-        # The logarithm makes a decibel worth as much in a faint picture as in a busy one.
-        pixel = (
-            0.06 * (error / 0.01).log1p().mean() + 0.1 * _rms(coarse.float() - avg_pool2d(wanted, 2)).mean()
-        )
+        pixel = error.mean() + 0.2 * _rms(coarse.float() - avg_pool2d(wanted, 2)).mean()
 
         restored, sharp = (frames[:, 1:2] + fine)[:JUDGED], target[:JUDGED]
         seen, expected = self._features(restored), self._features(sharp)

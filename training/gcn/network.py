@@ -9,7 +9,7 @@ from training.layers import convolution, doubled
 BITS = 256
 DESCRIPTOR_STRIDE = 8
 # The trunk's six layers, then the descriptor's hidden one.
-CHANNELS = {"tiny": (16, 24, 24, 40, 48, 64, 64), "full": (32, 64, 128, 128, 256, 256, 256)}
+CHANNELS = {"tiny": (16, 24, 16, 40, 48, 64, 64), "full": (32, 64, 128, 128, 256, 256, 256)}
 
 
 def standardise(images: Tensor, like: Tensor | None = None) -> Tensor:
@@ -27,8 +27,7 @@ class Gcn(nn.Module):
     def __init__(self, size: str) -> None:
         super().__init__()
         a, b, c, d, e, f, describing = CHANNELS[size]
-        self.stem = nn.Sequential(convolution(1, a, 4, 2), convolution(a, b, 4, 2))
-        self.fine = convolution(b, c, 3)
+        self.fine = nn.Sequential(convolution(1, a, 4, 2), convolution(a, b, 4, 2), convolution(b, c, 3))
         self.middle = nn.Sequential(convolution(c, d, 4, 2), convolution(d, e, 3))
         self.coarse = nn.Sequential(convolution(e, f, 4, 2), convolution(f, f, 3))
         self.fuse = convolution(e + f, describing, 1)
@@ -36,15 +35,16 @@ class Gcn(nn.Module):
         self.descriptor = nn.Sequential(
             nn.Conv2d(describing, BITS, 1, bias=False), nn.BatchNorm2d(BITS, momentum=0.03, affine=False)
         )
-        self.detector = nn.ModuleList(nn.Conv2d(b + c, 16, 1) for _ in range(3))
+        # Without a ReLU on this path, a keypoint's place depends little on where it falls in a cell.
+        self.linear = nn.Sequential(nn.PixelUnshuffle(4), convolution(16, 16, 3)[:2])
+        self.detector = nn.ModuleList(nn.Conv2d(16 + c, 16, 1) for _ in range(3))
 
     def heads(self, image: Tensor) -> tuple[list[Tensor], Tensor]:
         """The curvatures xx, yy and xy of the scene as if sharp, 4 x 4 pixels to a cell, and descriptors."""
-        stem = self.stem(image)
-        fine = self.fine(stem)
+        fine = self.fine(image)
         middle = self.middle(fine)
         fused = self.fuse(torch.cat([middle, doubled(self.coarse(middle))], 1))
-        detail = torch.cat([stem, fine], 1)
+        detail = torch.cat([self.linear(image), fine], 1)
         return [layer(detail) for layer in self.detector], self.descriptor(fused)
 
     def forward(self, image: Tensor) -> tuple[Tensor, Tensor]:

@@ -70,7 +70,7 @@ class GcnTask(Task):
         back = sample(other(warp), there[:, None])[:, :, 0].mT
         seen = inside(there, CAMERA.height, CAMERA.width, 3) & ((back - points).norm(dim=-1) < 1)
         description, matched = self._describe(descriptors, points, there, seen & (strength > NO_PEAK))
-        loss = description + 11 * curvature + 0.2 * mask
+        loss = description + 8 * curvature + 0.2 * mask
         figures = {"description": description, "curvature": curvature, "mask": mask}
         return {"loss": loss, **figures, "matched": masked_mean(matched, seen)}
 
