@@ -73,7 +73,7 @@ Trajectory read_quaternions(const TextTable& table, const Columns& columns) {
                                          rotation.norm()));
     }
     Pose pose(rotation.normalized());
-    pose.translation() << value(1), value(2), value(3);
+    pose.translation() = Eigen::Vector3d{value(1), value(2), value(3)};
     poses.push_back({stamps[poses.size()], pose});
   }
   return poses;
