@@ -1,37 +1,21 @@
 """The program as users run it."""
 
 import json
-import os
 import re
 import shutil
 import signal
 import subprocess
-import tempfile
 import time
 import unittest
 from pathlib import Path
 
-CAIRN = os.environ["CAIRN"]
-RESULTS = ["config.yaml", "map.cairn", "report.html", "summary.json", "trajectory.tum"]
+from program import CAIRN, RESULTS, ProgramTest, cairn, poses, summary
 
 
-def cairn(*args):
-    return subprocess.run([CAIRN, *map(str, args)], capture_output=True, text=True, check=False)
-
-
-def summary(folder):
-    return json.loads((folder / "summary.json").read_text())
-
-
-def poses(path):
-    return [[float(word) for word in line.split()] for line in path.read_text().splitlines()]
-
-
-class Commands(unittest.TestCase):
+class Commands(ProgramTest):
     @classmethod
     def setUpClass(cls):
-        cls.root = Path(tempfile.mkdtemp())
-        cls.addClassCleanup(shutil.rmtree, cls.root)
+        super().setUpClass()
         cls.town, cls.base = cls.root / "town", cls.root / "base"
         cairn(
             "simulate", "town", "-o", cls.town, "--length", 60, "--beams", 32, "--columns", 512
@@ -39,20 +23,14 @@ class Commands(unittest.TestCase):
         cairn("run", cls.town, "-o", cls.base).check_returncode()
         cls.scans = sorted(cls.town.glob("*.pcd"))
 
-    def setUp(self):
-        self.work = Path(tempfile.mkdtemp(dir=self.root))
-        self.out = self.work / "out"
-
-    def succeed(self, *args):
-        result = cairn(*args)
-        self.assertEqual(result.returncode, 0, result.stderr)
-        return result
-
-    def refuse(self, args, *expected):
-        result = cairn(*args)
-        self.assertEqual((result.returncode, len(result.stderr.splitlines())), (2, 1), result.stderr)
-        for text in expected:
-            self.assertIn(str(text), result.stderr)
+    def test_a_crop_box_hides_what_is_inside_it(self):
+        cloud = self.work / "all.pcd"
+        sizes = []
+        for box in [[], ["--crop-box=-200,-200,-200,200,-2,200"]]:
+            self.succeed("run", self.town, "-o", self.out, "--frames", ":2", "--cloud", cloud, *box)
+            sizes.append(cloud.stat().st_size)
+        self.assertTrue(0.3 < sizes[1] / sizes[0] < 0.8, sizes)
+        self.refuse(["run", self.town, "-o", self.out, "--crop-box", "1,2,3"], "two opposite corners")
 
     def copy_scans(self, count):
         folder = self.work / "scans"

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 #include "cairn/core/camera.h"
 #include "cairn/core/image.h"
@@ -19,6 +20,9 @@ struct Rig {
 
   /// The turn that rectification gave the left camera. Trajectories are of the real one.
   Eigen::Matrix3d rectified_from_camera = Eigen::Matrix3d::Identity();
+
+  /// If set, tracking keeps off the pixels where it is 0.
+  std::shared_ptr<const GreyImage> mask{};
 };
 
 /// What a rig saw at one moment. Every image is empty or of the camera's size.

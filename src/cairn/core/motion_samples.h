@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "cairn/core/pose.h"
 #include "cairn/core/time.h"
 
@@ -16,6 +18,11 @@ struct ImuSample {
 struct OdometrySample {
   Stamp stamp{};
   Pose odom_from_base = Pose::Identity();
+};
+
+struct MotionSamples {
+  std::vector<ImuSample> imu;
+  std::vector<OdometrySample> wheels;
 };
 
 }  // namespace cairn

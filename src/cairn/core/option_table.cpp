@@ -19,6 +19,7 @@ using Choices = OptionInfo::Choices;
 
 void check_slice(std::string_view text) { static_cast<void>(FrameSlice(text)); }
 void check_pose(std::string_view text) { parse_pose(text); }
+void check_box(std::string_view text) { parse_box(text); }
 
 }  // namespace
 
@@ -56,11 +57,24 @@ std::span<const OptionInfo> option_table() {
        "Nearer points are ignored, in metres; 0 derives it from the data"},
       {"max_range", &Options::max_range, Range{0, 10000},
        "Farther points are ignored, in metres; 0 derives it from the data"},
+      {"crop_box", &Options::crop_box, check_box,
+       "Ignore LiDAR points inside this box, x,y,z,x,y,z in the sensor's frame"},
+      {"mask",
+       &Options::mask,
+       {},
+       "An image that is black where the left or colour camera's pixels are to be ignored"},
+      {"base_frame",
+       &Options::base_frame,
+       {},
+       "Write the poses of this frame of a bag's tf, such as base_link"},
+      {"base_pose", &Options::base_pose, check_pose,
+       "The same by the base's pose in the sensor's frame, written like initial_pose"},
       {"deskew", &Options::deskew, {}, "Undo the motion within a sweep, where points have times"},
       {"filter_moving", &Options::filter_moving, {}, "Keep moving objects out of the map"},
       {"loops", &Options::loops, {}, "Close loops"},
       {"dense", &Options::dense, {}, "Build the dense map from an RGB-D or stereo camera"},
-      {"features", &Options::features, Choices{"orb"}, "A camera's keypoints; a saved map keeps its own"},
+      {"features", &Options::features, Choices{"orb", "gcn", "gcn-full"},
+       "A camera's keypoints; a saved map keeps its own"},
       {"bundle_adjustment", &Options::bundle_adjustment, {}, "Refine recent poses and features together"},
       {"initial_pose", &Options::initial_pose, check_pose,
        "Where the recording starts in a saved map, as x,y,z,yaw in metres and degrees or x,y,z,qx,qy,qz,qw; "

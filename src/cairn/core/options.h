@@ -13,6 +13,10 @@ struct Options {
   double voxel_size = 0;
   double min_range = 0;
   double max_range = 0;
+  std::string crop_box{};
+  std::string mask{};
+  std::string base_frame{};
+  std::string base_pose{};
   bool deskew = true;
   bool filter_moving = true;
   bool loops = true;

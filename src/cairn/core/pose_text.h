@@ -11,4 +11,7 @@ namespace cairn {
 /// numbers. Empty text gives nothing; anything else is an InputError.
 std::optional<Pose> parse_pose(std::string_view text);
 
+/// The same for two opposite corners of a box, `x y z x y z`.
+std::optional<Eigen::AlignedBox3f> parse_box(std::string_view text);
+
 }  // namespace cairn

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "cairn/io/depth_registration.h"
+#include "cairn/io/image_mask.h"
 #include "cairn/io/in_file.h"
 #include "cairn/io/stereo_rectifier.h"
 
@@ -89,6 +90,13 @@ FrameBuilder::FrameBuilder(CameraMode mode, Calibration calibration, const RawIm
     if (mode == CameraMode::kStereo) set_up_stereo(calibration, first, second, notes);
     if (mode == CameraMode::kRgbd) set_up_depth(calibration, second, options.depth_scale, notes);
   });
+  if (!options.mask.empty()) {
+    Frame drawn;
+    drawn.grey = read_mask(options.mask, first_);
+    if (rectifier_) rectifier_->apply(drawn);
+    mask_ = std::move(drawn.grey);
+    rig_.mask = std::make_shared<GreyImage>(with_margin(mask_));
+  }
   if (first.sample == Sample::kWord) notes.add("16-bit images: each is cut to the top 8 of the bits it uses");
 }
 
@@ -188,6 +196,7 @@ Frame FrameBuilder::build(RawImage first, RawImage second) const {
     frame.right = to_grey(std::move(second), bits);
   }
   if (rectifier_) rectifier_->apply(frame);
+  if (!mask_.empty()) apply_mask(mask_, frame);
   return frame;
 }
 

@@ -41,6 +41,7 @@ class FrameBuilder {
   Camera first_;
   Camera second_;
   std::optional<Pose> camera_from_imu_;
+  GreyImage mask_;
   bool colour_ = false;
   double depth_scale_ = 0;
   std::shared_ptr<const StereoRectifier> rectifier_;

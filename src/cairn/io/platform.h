@@ -23,11 +23,6 @@ struct MotionSource {
   Stamp clock_lead{};  ///< Its clock less the frames', by calibration. Samples are handed over without it.
 };
 
-struct MotionSamples {
-  std::vector<ImuSample> imu;
-  std::vector<OdometrySample> wheels;
-};
-
 /// What a recording knows of the robot or rig that carried the tracked sensor. That sensor is the LiDAR, or
 /// the left or colour camera's optical frame before rectification. Use it on the thread that reads the
 /// frames.

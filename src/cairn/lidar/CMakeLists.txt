@@ -1,1 +1,1 @@
-cairn_module(lidar PUBLIC cairn_map)
+cairn_module(lidar PUBLIC cairn_map cairn_motion)

@@ -10,6 +10,31 @@ namespace {
 constexpr double kFreshFor = 0.15;  // Seconds for which a prediction is good to centimetres.
 constexpr double kJolt = 300;       // Times the usual acceleration.
 
+// What an IMU leaves unexplained, in m/s^2 and rad/s^2.
+constexpr double kUnfeltShift = 0.5;
+constexpr double kUnfeltTurn = 0.3;
+
+// Wheels can slip, so their guess is only the first. A gyroscope's turn goes into all.
+std::vector<Twist> with_forecast(std::vector<Twist> guesses, const std::optional<Forecast>& forecast) {
+  if (!forecast) return guesses;
+  if (forecast->has_shift) guesses.insert(guesses.begin(), log_se3(forecast->last_from_next));
+  if (forecast->path.empty()) return guesses;
+  for (Twist& guess : guesses) {
+    Pose step = exp_se3(guess);
+    step.linear() = forecast->last_from_next.linear();
+    guess = log_se3(step);
+  }
+  return guesses;
+}
+
+// A steadied sweep continues from where the sensor would have been, had it not turned or swayed.
+void straighten(Continuity& continuity, const Forecast& forecast, const Steadying& steadying) {
+  continuity.field_from_previous = continuity.field_from_previous * Pose(forecast.last_from_next.linear()) *
+                                   Eigen::Translation3d(-steadying.sway);
+  continuity.acceleration.tail<3>().setConstant(kUnfeltTurn);
+  if (forecast.path_has_shift) continuity.acceleration.head<3>().setConstant(kUnfeltShift);
+}
+
 std::string reason_lost(const Agreement& agreement, double usual_score) {
   if (agreement.inliers < 30 || agreement.overlap < 0.08) {
     return fmt::format("only {:.0f} % of the scan lies on the map", 100 * agreement.overlap);
@@ -26,14 +51,23 @@ std::string reason_lost(const Agreement& agreement, double usual_score) {
 Odometry::Odometry(const Scales& scales, const Options& options, const Decoder& decoder)
     : filter_moving_(options.filter_moving), map_(scales.voxel_size, options.filter_moving, decoder) {}
 
-Tracking Odometry::track(const PreparedScan& scan) {
+Tracking Odometry::track(const PreparedScan& scan, const MotionAid& aid) {
   if (motion_.poses() == 0) {
     first_ = scan.mapping;
     Tracking tracking;
     tracking.first = true;
     return tracking;
   }
-  return motion_.poses() == 1 ? track_second(scan) : search(scan);
+  const std::optional<Forecast> forecast = aid.forecast(scan.tracking.stamp, from_seconds(scan.half_sweep));
+  if (motion_.poses() == 1) return track_second(scan, forecast);
+  if (!forecast || forecast->path.empty()) return search(scan, forecast);
+
+  const auto steadied = std::make_shared<PreparedScan>(scan);
+  const Steadying steadying = steady(*steadied, forecast->path);
+  Tracking tracking = search(*steadied, forecast, &steadying);
+  tracking.steadied = steadied;
+  tracking.steadying = steadying.motion;
+  return tracking;
 }
 
 std::vector<AnchoredPoint> Odometry::map(const PreparedScan& scan, const Tracking& tracking) {
@@ -42,16 +76,17 @@ std::vector<AnchoredPoint> Odometry::map(const PreparedScan& scan, const Trackin
   usual_score_ += rate * (agreement.score - usual_score_);
   usual_consistency_ += rate * (agreement.consistency - usual_consistency_);
   motion_.update(scan.tracking.stamp, tracking.odom_from_sensor);
-  return map_.integrate(deskewed(scan.mapping, tracking.registration.pose.motion), tracking.odom_from_sensor);
+  return map_.integrate(deskewed(tracking.scan_or(scan).mapping, tracking.registration.pose.motion),
+                        tracking.odom_from_sensor);
 }
 
 // A recording may start at full speed. The first sweep was mapped as if still, so once the second gives the
 // motion it is mapped again.
-Tracking Odometry::track_second(const PreparedScan& scan) {
-  if (first_->times.empty()) return search(scan);
+Tracking Odometry::track_second(const PreparedScan& scan, const std::optional<Forecast>& forecast) {
+  if (first_->times.empty()) return search(scan, forecast);
   PreparedScan skewed = scan;  // Like the map, so that the two agree.
   skewed.tracking.times.clear();
-  Tracking tracking = search(skewed);
+  Tracking tracking = search(skewed, forecast);
   const double elapsed = motion_.elapsed(scan.tracking.stamp);
   for (int round = 0; round < 2 && tracking.lost.empty(); ++round) {
     const Twist mean_velocity = log_se3(tracking.odom_from_sensor) / elapsed;
@@ -61,7 +96,8 @@ Tracking Odometry::track_second(const PreparedScan& scan) {
     map_ = LocalMap(map_.field().voxel_size(), filter_moving_, map_.field().decoder());
     map_.integrate(deskewed(*first_, first_motion_), Pose::Identity());
     const PosePrior prior{pose.field_from_sensor, elapsed < kFreshFor,
-                          Continuity{Pose::Identity(), elapsed, motion_.acceleration()}};
+                          Continuity{Pose::Identity(), elapsed, motion_.acceleration()},
+                          forecast && forecast->rolled};
     tracking.registration = register_scan(map_.field(), scan.tracking, pose, prior);
     tracking.odom_from_sensor = tracking.registration.pose.field_from_sensor;
   }
@@ -76,17 +112,23 @@ bool Odometry::convincing(const Registration& registration) const {
          agreement.consistency > 0.9 * usual_consistency_;
 }
 
-Tracking Odometry::search(const PreparedScan& scan) const {
+Tracking Odometry::search(const PreparedScan& scan, const std::optional<Forecast>& forecast,
+                          const Steadying* steadying) const {
   const NeuralField& field = map_.field();
   const Pose field_from_last = map_.odom_from_field().inverse() * motion_.last().world_from_sensor;
   const double elapsed = motion_.elapsed(scan.tracking.stamp);
-  const std::vector<Twist> guesses = motion_.guesses(scan.tracking.stamp);
+  const std::vector<Twist> guesses = with_forecast(motion_.guesses(scan.tracking.stamp), forecast);
   PosePrior prior{field_from_last * exp_se3(guesses.front()), elapsed < kFreshFor,
-                  Continuity{field_from_last, elapsed, motion_.acceleration()}};
+                  Continuity{field_from_last, elapsed, motion_.acceleration()}, forecast && forecast->rolled};
+  if (steadying != nullptr) straighten(*prior.continuity, *forecast, *steadying);
   const auto starts_at = [&](std::span<const Twist> centres, const std::vector<Twist>& offsets) {
     std::vector<SweepPose> starts;
     for (const Twist& guess : centres) {
-      const SweepMotion motion{guess / elapsed, Twist::Zero()};
+      SweepMotion motion{guess / elapsed, Twist::Zero()};
+      if (steadying != nullptr)
+        motion.velocity =
+            log_se3(prior.continuity->field_from_previous.inverse() * field_from_last * exp_se3(guess)) /
+            elapsed;
       for (const Twist& offset : offsets)
         starts.push_back({field_from_last * exp_se3(guess) * exp_se3(offset), motion});
     }

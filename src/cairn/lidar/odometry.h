@@ -1,12 +1,14 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 
 #include "cairn/lidar/motion_model.h"
-#include "cairn/lidar/preprocess.h"
+#include "cairn/lidar/steadying.h"
 #include "cairn/map/local_map.h"
 #include "cairn/map/registration.h"
+#include "cairn/motion/motion_aid.h"
 
 namespace cairn {
 
@@ -16,6 +18,20 @@ struct Tracking {
   Registration registration;                 ///< Its pose is in the local field's frame.
   bool first = false;                        ///< It began the map, so nothing is known of its motion.
   bool widened = false;                      ///< The prediction failed, and a search was needed.
+
+  /// With an IMU, the copy of the scan that was registered, and the motion that had been taken out of it.
+  std::shared_ptr<const PreparedScan> steadied;
+  SweepMotion steadying;
+
+  [[nodiscard]] const PreparedScan& scan_or(const PreparedScan& given) const {
+    return steadied ? *steadied : given;
+  }
+
+  /// The whole motion during the sweep.
+  [[nodiscard]] SweepMotion motion() const {
+    const SweepMotion& found = registration.pose.motion;
+    return {found.velocity + steadying.velocity, found.acceleration + steadying.acceleration};
+  }
 };
 
 /// Scan-to-field odometry.
@@ -24,7 +40,7 @@ class Odometry {
   Odometry(const Scales& scales, const Options& options, const Decoder& decoder = shipped_decoder());
 
   /// Finds the scan's pose. The first scan defines the odometry frame.
-  Tracking track(const PreparedScan& scan);
+  Tracking track(const PreparedScan& scan, const MotionAid& aid = {});
 
   /// Writes a tracked scan into the local map, and returns the points that leave it.
   std::vector<AnchoredPoint> map(const PreparedScan& scan, const Tracking& tracking);
@@ -36,8 +52,10 @@ class Odometry {
   [[nodiscard]] const SweepMotion& first_motion() const { return first_motion_; }
 
  private:
-  [[nodiscard]] Tracking search(const PreparedScan& scan) const;
-  Tracking track_second(const PreparedScan& scan);
+  /// `steadying` is null unless the scan went through it.
+  [[nodiscard]] Tracking search(const PreparedScan& scan, const std::optional<Forecast>& forecast,
+                                const Steadying* steadying = nullptr) const;
+  Tracking track_second(const PreparedScan& scan, const std::optional<Forecast>& forecast);
   [[nodiscard]] bool convincing(const Registration& registration) const;
 
   bool filter_moving_;

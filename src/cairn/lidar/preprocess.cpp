@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "cairn/core/pose.h"
+#include "cairn/core/pose_text.h"
 #include "cairn/map/thinning.h"
 
 namespace cairn {
@@ -13,14 +13,15 @@ constexpr std::size_t kMostMappingPoints = 60000;
 constexpr std::size_t kMostTrackingPoints = 4000;
 constexpr std::size_t kEnoughTrackingPoints = 2000;
 
-void crop(Scan& scan, const Scales& scales) {
+void crop(Scan& scan, const Scales& scales, const std::optional<Eigen::AlignedBox3f>& body) {
   std::size_t kept = 0;
   for (std::size_t i = 0; i < scan.points.size(); ++i) {
     const float squared = scan.points[i].squaredNorm();
     scan.points[kept] = scan.points[i];
     if (!scan.times.empty()) scan.times[kept] = scan.times[i];
     kept += static_cast<std::size_t>(squared >= scales.min_range * scales.min_range &&
-                                     squared <= scales.max_range * scales.max_range);
+                                     squared <= scales.max_range * scales.max_range &&
+                                     !(body && body->contains(scan.points[i])));
   }
   scan.points.resize(kept);
   if (!scan.times.empty()) scan.times.resize(kept);
@@ -49,7 +50,7 @@ void centre_times(Scan& scan) {
 
 Scan cleaned(Scan scan, const Scales& scales, const Options& options, float thinning) {
   if (!options.deskew) scan.times.clear();
-  crop(scan, scales);
+  crop(scan, scales, parse_box(options.crop_box));
   centre_times(scan);
   if (thinning > 0) scan = thinned(scan, thinning);
   if (options.elevation_offset != 0) raise_elevation(scan.points, options.elevation_offset);
@@ -61,6 +62,8 @@ PreparedScan prepare(Scan scan, const Scales& scales, const Options& options) {
   prepared.mapping = cleaned(std::move(scan), scales, options, scales.voxel_size / 2);
   if (prepared.mapping.points.size() > kMostMappingPoints)
     prepared.mapping = limited(prepared.mapping, kMostMappingPoints);
+  for (const float time : prepared.mapping.times)
+    prepared.half_sweep = std::max(prepared.half_sweep, std::abs(time));
   for (const float voxels : {2.0F, 1.4F, 1.0F, 0.5F}) {
     prepared.tracking = thinned(prepared.mapping, voxels * scales.voxel_size);
     if (prepared.tracking.points.size() >= kEnoughTrackingPoints) break;

@@ -14,6 +14,8 @@ struct PreparedScan {
   Scan mapping;
   Scan tracking;
 
+  float half_sweep = 0;  ///< Seconds; 0 without point times.
+
   [[nodiscard]] bool usable() const { return tracking.points.size() >= kFewestPoints / 2; }
 };
 

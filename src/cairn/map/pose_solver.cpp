@@ -112,7 +112,10 @@ PoseSolver::PoseSolver(const Scan& scan, const PosePrior& prior) : scan_(scan), 
 const std::vector<Twist>& PoseSolver::hold_unobserved(const std::vector<Tangent>& tangents,
                                                       const SweepPose& pose) {
   // Faint relief is better than a stale prediction, and worse than a fresh one.
-  const double weak = (prior_.fresh ? 0.003 : 0.001) * information_.topLeftCorner<3, 3>().trace();
+  const double weak = (prior_.measured ? 0.02
+                       : prior_.fresh  ? 0.003
+                                       : 0.001) *
+                      information_.topLeftCorner<3, 3>().trace();
   const Twist per_lever = lever_.cwiseInverse();
   const Eigen::SelfAdjointEigenSolver<Matrix6d> axes(per_lever.asDiagonal() * information_ *
                                                      per_lever.asDiagonal());
@@ -130,7 +133,7 @@ const std::vector<Twist>& PoseSolver::hold_unobserved(const std::vector<Tangent>
       if (std::abs(linearisation.row(i, tangents[i]).head<6>().cast<double>().dot(direction)) > facing)
         support += weight;
     }
-    if (support <= 0.002 * total) held_.push_back(direction);
+    if (support <= (prior_.measured ? 0.03 : 0.002) * total) held_.push_back(direction);
   }
   return held_;
 }

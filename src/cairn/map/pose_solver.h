@@ -23,6 +23,7 @@ struct PosePrior {
   Pose field_from_sensor;                  ///< Kept along the directions that the scan does not observe.
   bool fresh = false;                      ///< It is so recent that faint relief should not override it.
   std::optional<Continuity> continuity{};  ///< Without it, the sweep's motion stays as given.
+  bool measured = false;  ///< Wheels gave it, so it is better even than the noise of a young map.
 };
 
 /// The distance to the surface near one scan point, linearised about `position`, in the field's frame.

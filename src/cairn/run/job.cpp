@@ -6,6 +6,7 @@
 #include "cairn/bag/open_input.h"
 #include "cairn/core/error.h"
 #include "cairn/io/map_file.h"
+#include "cairn/run/carrier.h"
 #include "cairn/run/full_cloud.h"
 #include "cairn/run/job_checks.h"
 #include "cairn/run/outputs.h"
@@ -45,12 +46,13 @@ class Runner {
 
   RunLog run(Recording& recording, NeuralMap map) {
     const Options options = lidar_options(job_, map);
+    carrier_.emplace(job_, recording.platform(), nullptr);
     Outputs outputs(job_.output, mapping_, options.checkpoint_seconds);
     std::optional<CloudWriter> cloud;
     if (!job_.cloud.empty()) cloud.emplace(job_.cloud);
     Preprocessor preprocess(options);
-    const auto scans = [&](const auto& consume) {
-      return feed(job_.input, recording, preprocess, observer_, consume);
+    const auto scans = [&](MotionAid& aid, const auto& consume) {
+      return feed(job_.input, recording, preprocess, aid, observer_, consume);
     };
     Outcome outcome = mapping_
                           ? estimate(Slam(options, std::move(map)), recording.size(), outputs, scans)
@@ -61,29 +63,37 @@ class Runner {
 
   // A camera localises by going on in the map. That carries it through what the map lacks.
   RunLog run(CameraRecording& recording, NeuralMap map) {
+    carrier_.emplace(job_, recording.platform(), &recording.rig());
     Options options = camera_options(job_, recording.rig(), map);
     options.dense &= mapping_;
     map.sparse.features = options.features;
     const std::unique_ptr<Extractor> extractor = make_extractor(options.features);
     Outputs outputs(job_.output, mapping_, options.checkpoint_seconds);
-    const auto views = [&](const auto& consume) { return feed(recording, *extractor, observer_, consume); };
+    const auto views = [&](MotionAid& aid, const auto& consume) {
+      return feed(recording, *extractor, aid, observer_, consume);
+    };
     return estimate(CameraSlam(recording.rig(), options, std::move(map)), recording.size(), outputs, views)
         .log;
   }
 
   template <typename Estimator, typename Feed>
   Outcome estimate(Estimator estimator, std::size_t frames, Outputs& outputs, const Feed& feed_frames) {
-    FeedReport fed = feed_frames([&](const auto& input) -> const FrameLog& {
+    estimator.aid() = carrier_->aid();
+    FeedReport fed = feed_frames(estimator.aid(), [&](const auto& input) -> const FrameLog& {
       const FrameLog& frame = estimator.add(input);
       if (frame.lost.empty() && outputs.checkpoint_due()) {
-        outputs.checkpoint([state = estimator.snapshot()]() mutable { return conclude(std::move(state)); });
+        outputs.checkpoint([this, state = estimator.snapshot(), aid = estimator.aid()]() mutable {
+          return carrier_->finish(conclude(std::move(state)), aid);
+        });
       }
       return frame;
     });
 
     const Stopwatch concluding;
-    Outcome outcome = conclude(std::move(estimator).finish());
+    const MotionAid aid = std::move(estimator.aid());
+    Outcome outcome = carrier_->finish(conclude(std::move(estimator).finish()), aid);
     RunLog& log = outcome.log;
+    for (const std::string& note : log.notes) observer_.note(note);
     log.input = job_.input;
     log.frames_chosen = frames;
     log.notes.insert(log.notes.begin(), fed.notes.begin(), fed.notes.end());
@@ -97,6 +107,7 @@ class Runner {
   Observer& observer_;
   bool mapping_;
   Stopwatch watch_;
+  std::optional<Carrier> carrier_;
 };
 
 }  // namespace

@@ -10,8 +10,8 @@ constexpr std::size_t kScansInFlight = 4;
 
 }  // namespace
 
-FeedReport feed(const std::string& name, Recording& recording, Preprocessor& preprocess, Observer& observer,
-                const std::function<const FrameLog&(const PreparedScan&)>& consume) {
+FeedReport feed(const std::string& name, Recording& recording, Preprocessor& preprocess, MotionAid& aid,
+                Observer& observer, const std::function<const FrameLog&(const PreparedScan&)>& consume) {
   StageTime reading{"reading"};
   StageTime thinning{"thinning"};
   std::size_t empty = 0;
@@ -26,16 +26,21 @@ FeedReport feed(const std::string& name, Recording& recording, Preprocessor& pre
     if (!scan) return std::nullopt;
     reading.seconds += watch.lap();
 
-    Work work{.notes = recording.notes()};
+    PreparedScan prepared;
     try {
-      work.use = [&, prepared = preprocess(std::move(*scan))]() -> const FrameLog& {
-        empty += prepared.usable() ? 0 : 1;
-        return consume(prepared);
-      };
+      prepared = preprocess(std::move(*scan));
     } catch (const InputError& error) {
       throw InputError("{}: {}", name, error.what());
     }
     thinning.seconds += watch.lap();
+    const Stamp end = std::max(prepared.stamp, prepared.tracking.stamp + from_seconds(prepared.half_sweep));
+    MotionSamples samples = recording.platform().samples_until(end);
+    Work work{.notes = recording.notes()};
+    work.use = [&, ready = std::move(prepared), samples = std::move(samples)]() -> const FrameLog& {
+      empty += ready.usable() ? 0 : 1;
+      aid.add(samples);
+      return consume(ready);
+    };
     const std::optional<Scales>& scales = preprocess.scales();
     work.usable = scales.has_value();
     if (scales) {

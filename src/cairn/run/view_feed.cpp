@@ -13,7 +13,7 @@ constexpr std::size_t kViewsInFlight = 12;
 
 }  // namespace
 
-FeedReport feed(CameraRecording& recording, const Extractor& extractor, Observer& observer,
+FeedReport feed(CameraRecording& recording, const Extractor& extractor, MotionAid& aid, Observer& observer,
                 const std::function<const FrameLog&(const std::shared_ptr<const View>&)>& consume) {
   std::atomic<double> reading = 0;
   std::atomic<double> extracting = 0;
@@ -34,9 +34,12 @@ FeedReport feed(CameraRecording& recording, const Extractor& extractor, Observer
       *view = std::make_shared<View>(std::move(frame), rig, extractor);
       extracting += watch.lap();
     };
-    return Work{.notes = recording.notes(), .prepare = prepare, .use = [&, view]() -> const FrameLog& {
-                  return consume(*view);
-                }};
+    const auto use = [&, view,
+                      samples = recording.platform().samples_until(pending->stamp)]() -> const FrameLog& {
+      aid.add(samples);
+      return consume(*view);
+    };
+    return Work{.notes = recording.notes(), .prepare = prepare, .use = use};
   });
   report.stages = {{"reading", reading}, {"features", extracting}};
   return report;

@@ -1,13 +1,15 @@
 #pragma once
 
 #include "cairn/io/camera_recording.h"
+#include "cairn/motion/motion_aid.h"
 #include "cairn/run/pump.h"
 #include "cairn/vision/view.h"
 
 namespace cairn {
 
-/// Decodes frames and finds their features on all threads, ahead of `consume`, which gets them in order.
-FeedReport feed(CameraRecording& recording, const Extractor& extractor, Observer& observer,
+/// Decodes frames and finds their features on all threads, ahead of `consume`, which gets them in order, each
+/// after `aid` got the samples up to it.
+FeedReport feed(CameraRecording& recording, const Extractor& extractor, MotionAid& aid, Observer& observer,
                 const std::function<const FrameLog&(const std::shared_ptr<const View>&)>& consume);
 
 }  // namespace cairn

@@ -42,16 +42,23 @@ const FrameLog& CameraSlam::add(const std::shared_ptr<const View>& view) {
 
   if (fix && numbered.index > 0) session_.update_velocity(numbered.index - 1);
   if (fix && Mapper::wants(map(), *fix)) add_keyframe(numbered, *fix);
+  if (log.lost.empty()) {
+    aid_.learn({log.stamp, odom_from_world_ * tracker_->camera_from_world().inverse()},
+               view->rig.mode != CameraMode::kMono, true);
+  }
   log.seconds = whole.seconds();
   return log;
 }
 
 std::optional<Fix> CameraSlam::track(const View& view) {
   if (!tracker_) return std::nullopt;
-  Fix fix = tracker_->track(map(), view);
+  std::optional<Forecast> forecast = aid_.forecast(view.frame.stamp);
+  if (forecast && view.rig.mode == CameraMode::kMono) forecast->has_shift = false;
+  Fix fix = tracker_->track(map(), view, forecast);
   // The longer it is lost, the less its last pose says.
   bool holds = starter_.waiting().size() < kPatience ? fix.holds() : fix.recognises();
-  if (dense_ && !fix.firm() && !view.frame.depth.empty()) holds |= track_by_depth(view, fix);
+  if (dense_ && !fix.firm() && !view.frame.depth.empty())
+    holds |= track_by_depth(view, tracker_->predict(view.frame.stamp, forecast), fix);
   if (!holds) return std::nullopt;
   tracker_->accept(view.frame.stamp, fix);
   Mapper::account(map(), view, fix);
@@ -59,8 +66,8 @@ std::optional<Fix> CameraSlam::track(const View& view) {
 }
 
 // Where features are few, the depth is registered to the field, and they only add to that.
-bool CameraSlam::track_by_depth(const View& view, Fix& fix) const {
-  std::vector<Pose> guesses{tracker_->predict(view.frame.stamp), tracker_->camera_from_world()};
+bool CameraSlam::track_by_depth(const View& view, const Pose& prediction, Fix& fix) const {
+  std::vector<Pose> guesses{prediction, tracker_->camera_from_world()};
   if (fix.holds()) guesses.insert(guesses.begin(), fix.exposure.camera_from_world);
   for (Pose& guess : guesses) guess = odom_from_world_ * guess.inverse();
   const std::optional<DepthPose> found = dense_->track(view.frame, guesses);
@@ -87,6 +94,7 @@ std::optional<Fix> CameraSlam::recover(const NumberedView& view) {
 
 void CameraSlam::begin_run(const View& view, const Pose& camera_from_world, std::vector<LandmarkId> seen) {
   tracker_.emplace(view.frame.stamp, camera_from_world, std::move(seen));
+  aid_.restart();
   mapper_ = {};
   ++run_;
   last_keyframe_.reset();

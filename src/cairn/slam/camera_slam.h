@@ -5,6 +5,7 @@
 
 #include "cairn/core/options.h"
 #include "cairn/dense/dense_mapper.h"
+#include "cairn/motion/motion_aid.h"
 #include "cairn/slam/camera_session.h"
 #include "cairn/vision/mapper.h"
 #include "cairn/vision/starter.h"
@@ -27,10 +28,13 @@ class CameraSlam {
   /// The same without the copy, at the end.
   CameraSession finish() &&;
 
+  /// Give it the samples up to each view before that view. Its sensor is the rectified camera.
+  MotionAid& aid() { return aid_; }
+
  private:
   LandmarkMap& map() { return session_.atlas.sparse(); }
   std::optional<Fix> track(const View& view);
-  bool track_by_depth(const View& view, Fix& fix) const;
+  bool track_by_depth(const View& view, const Pose& prediction, Fix& fix) const;
   std::optional<Fix> recover(const NumberedView& view);
   void start_piece(const Starter::Start& start);
   void begin_run(const View& view, const Pose& camera_from_world, std::vector<LandmarkId> seen);
@@ -44,6 +48,7 @@ class CameraSlam {
   CameraSession session_;
   Starter starter_;
   std::optional<Tracker> tracker_;
+  MotionAid aid_;
   Mapper mapper_;
   std::optional<DenseMapper> dense_;
   int run_ = 0;

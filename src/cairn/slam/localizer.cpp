@@ -24,7 +24,7 @@ const FrameLog& Localizer::add(const PreparedScan& scan) {
   const Tracking tracking = advance(scan);
   odometry_seconds_ += stage.lap();
 
-  const Probe probe = make_probe(odometry_->local_map(), scan, tracking);
+  const Probe probe = make_probe(odometry_->local_map(), tracking.scan_or(scan), tracking);
   std::optional<Registration> placed;
   if (confirmed_in_run_) placed = follow(probe, *world_from_odom_ * tracking.odom_from_sensor);
   if (!placed && (misses_ < kSearchEvery || misses_ % kSearchEvery == 0)) {
@@ -34,7 +34,7 @@ const FrameLog& Localizer::add(const PreparedScan& scan) {
 
   if (placed) {
     const Pose pose = map_.keyframes[field_keyframe_].world_from_sensor * placed->pose.field_from_sensor;
-    frame.sweep = {pose, tracking.first ? placed->pose.motion : tracking.registration.pose.motion};
+    frame.sweep = {pose, tracking.first ? placed->pose.motion : tracking.motion()};
     frame.run = run_;
     note_registration(*placed, frame);
     world_from_odom_ = pose * tracking.odom_from_sensor.inverse();
@@ -53,7 +53,7 @@ const FrameLog& Localizer::add(const PreparedScan& scan) {
 // When odometry breaks, the sensor may have been carried anywhere, so it starts afresh.
 Tracking Localizer::advance(const PreparedScan& scan) {
   Tracking tracking;
-  if (odometry_) tracking = odometry_->track(scan);
+  if (odometry_) tracking = odometry_->track(scan, aid_);
   if (!odometry_ || !tracking.lost.empty()) {
     odometry_.emplace(scan.scales, options_, map_.decoder);
     tracking = odometry_->track(scan);
@@ -61,6 +61,7 @@ Tracking Localizer::advance(const PreparedScan& scan) {
     confirmed_in_run_ = false;
     ++run_;
   }
+  teach(aid_, scan, tracking);
   odometry_->map(scan, tracking);
   return tracking;
 }

@@ -22,6 +22,8 @@ class Localizer {
 
   Outcome finish() &&;
 
+  MotionAid& aid() { return aid_; }
+
  private:
   Tracking advance(const PreparedScan& scan);
   std::optional<Registration> follow(const Probe& probe, const Pose& world_from_sensor);
@@ -30,6 +32,7 @@ class Localizer {
   Options options_;
   NeuralMap map_;
   std::optional<Odometry> odometry_;
+  MotionAid aid_;
   std::optional<Pose> world_from_odom_;  ///< From the last confirmed scan, or the user.
   std::optional<Pose> last_confirmed_;
   bool confirmed_in_run_ = false;

@@ -18,19 +18,21 @@ constexpr std::size_t kHintedKeyframes = 10;
 Slam::Slam(const Options& options, NeuralMap map)
     : options_(options), initial_pose_(parse_pose(options.initial_pose)), session_{Atlas(std::move(map))} {}
 
-const FrameLog& Slam::add(const PreparedScan& scan) {
-  TrackedFrame& frame = session_.frames.emplace_back(begin_frame(scan));
-  if (!scan.usable()) return frame.log;
+const FrameLog& Slam::add(const PreparedScan& given) {
+  TrackedFrame& frame = session_.frames.emplace_back(begin_frame(given));
+  if (!given.usable()) return frame.log;
   const Stopwatch whole;
   Stopwatch stage;
 
-  const Tracking tracking = track(scan);
+  const Tracking tracking = track(given);
+  const PreparedScan& scan = tracking.scan_or(given);
   frame.log.lost = tracking.lost;
   note_registration(tracking.registration, frame);
   session_.tracking_seconds += stage.lap();
 
   if (tracking.lost.empty()) {
-    frame.sweep = {tracking.odom_from_sensor, tracking.registration.pose.motion};
+    teach(aid_, scan, tracking);
+    frame.sweep = {tracking.odom_from_sensor, tracking.motion()};
     frame.run = run_;
     const std::vector<AnchoredPoint> leaving = odometry_->map(scan, tracking);
     refine(scan, tracking);
@@ -48,7 +50,7 @@ const FrameLog& Slam::add(const PreparedScan& scan) {
 
 Tracking Slam::track(const PreparedScan& scan) {
   if (odometry_) {
-    Tracking tracking = odometry_->track(scan);
+    Tracking tracking = odometry_->track(scan, aid_);
     lost_in_a_row_ = tracking.lost.empty() ? 0 : lost_in_a_row_ + 1;
     if (lost_in_a_row_ < std::min(kPatience, tracked_in_run_)) return tracking;
     session_.atlas.end_run(odometry_->local_map());

@@ -22,6 +22,9 @@ class Slam {
   /// The same without the copy, at the end.
   Session finish() &&;
 
+  /// Give it the samples up to the end of each scan before that scan.
+  MotionAid& aid() { return aid_; }
+
  private:
   Tracking track(const PreparedScan& scan);
   void refine(const PreparedScan& scan, const Tracking& tracking);
@@ -31,6 +34,7 @@ class Slam {
   std::optional<Pose> initial_pose_;
   Session session_;
   std::optional<Odometry> odometry_;
+  MotionAid aid_;
   BundleWindow window_;
   int run_ = 0;
   std::size_t run_first_frame_ = 0;  ///< An index into the session's frames.

@@ -17,6 +17,11 @@ void note_registration(const Registration& registration, TrackedFrame& frame) {
   frame.log.unobserved = registration.unobserved;
 }
 
+void teach(MotionAid& aid, const PreparedScan& scan, const Tracking& tracking) {
+  if (tracking.first) aid.restart();
+  aid.learn({scan.tracking.stamp, tracking.odom_from_sensor}, true, tracking.registration.unobserved.empty());
+}
+
 Pose pose_at_stamp(const std::vector<TrackedFrame>& frames, std::size_t index) {
   const TrackedFrame& own = frames[index];
   const auto since_middle = [&](const TrackedFrame& frame) {

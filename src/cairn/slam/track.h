@@ -22,6 +22,9 @@ TrackedFrame begin_frame(const PreparedScan& scan);
 
 void note_registration(const Registration& registration, TrackedFrame& frame);
 
+/// Gives the aid a tracked scan to learn from.
+void teach(MotionAid& aid, const PreparedScan& scan, const Tracking& tracking);
+
 /// The pose at a frame's own stamp. Where that lies between two sweeps, as a header's stamp does, both count.
 Pose pose_at_stamp(const std::vector<TrackedFrame>& frames, std::size_t index);
 

@@ -1,2 +1,2 @@
 find_package(tsl-robin-map REQUIRED)
-cairn_module(vision PUBLIC cairn_features tsl::robin_map PRIVATE OpenCV::imgproc OpenCV::calib3d)
+cairn_module(vision PUBLIC cairn_features cairn_motion tsl::robin_map PRIVATE OpenCV::imgproc OpenCV::calib3d)

@@ -11,15 +11,17 @@ double merit(const Fix& fix) { return static_cast<double>(fix.sightings.size()) 
 
 }  // namespace
 
-Fix Tracker::track(const LandmarkMap& map, const View& view) const {
+Fix Tracker::track(const LandmarkMap& map, const View& view, const std::optional<Forecast>& forecast) const {
   const std::vector<LandmarkId> landmarks = local_landmarks(map, seen_);
-  const Exposure guess{predict(view.frame.stamp), velocity_ * map.calibration.readout};
+  const Exposure guess{predict(view.frame.stamp, forecast), velocity_ * map.calibration.readout};
   Fix best = track_from(map, landmarks, view, guess, kNear);
   const auto settled = [&] { return best.firm() && best.share() > 0.8 * usual_share_; };
   const auto consider = [&](Fix fix) {
     if (merit(fix) > merit(best)) best = std::move(fix);
   };
   if (!settled()) consider(track_from(map, landmarks, view, guess, kWide));
+  if (!settled() && forecast)
+    consider(track_from(map, landmarks, view, {predict(view.frame.stamp), guess.sweep}, kWide));
   if (!settled() && (!best.firm() || best.share() < 0.6 * usual_share_)) {
     const std::vector<LandmarkMap::Neighbour> neighbours = map.neighbours(seen_);
     if (!neighbours.empty()) consider(track_at(map, neighbours.front().keyframe, landmarks, view));
@@ -49,10 +51,13 @@ void Tracker::follow(const Vantage& keyframe, double stretch) {
   if (!keyframe.landmarks.empty()) seen_ = keyframe.landmarks;
 }
 
-Pose Tracker::predict(Stamp stamp) const {
+Pose Tracker::predict(Stamp stamp, const std::optional<Forecast>& forecast) const {
   const double elapsed =
       std::clamp(to_seconds(stamp - stamp_), -kMostIntervals * interval_, kMostIntervals * interval_);
-  return exp_se3(-elapsed * velocity_) * camera_from_world_;
+  Pose last_from_next = exp_se3(elapsed * velocity_);
+  if (forecast) last_from_next.linear() = forecast->last_from_next.linear();
+  if (forecast && forecast->has_shift) last_from_next.translation() = forecast->last_from_next.translation();
+  return last_from_next.inverse() * camera_from_world_;
 }
 
 }  // namespace cairn

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cairn/motion/forecast.h"
 #include "cairn/vision/tracking.h"
 
 namespace cairn {
@@ -12,7 +13,8 @@ class Tracker {
       : stamp_(stamp), camera_from_world_(camera_from_world), seen_(std::move(seen)) {}
 
   /// The best that it finds, searching ever wider. The caller checks whether that holds.
-  [[nodiscard]] Fix track(const LandmarkMap& map, const View& view) const;
+  [[nodiscard]] Fix track(const LandmarkMap& map, const View& view,
+                          const std::optional<Forecast>& forecast = {}) const;
 
   /// The same from a pose that another sensor gave.
   [[nodiscard]] Fix track_with(const LandmarkMap& map, const View& view, const CameraPrior& prior) const;
@@ -22,8 +24,8 @@ class Tracker {
   /// The last view has become a keyframe, and may have been moved. `stretch` is the change of its unit.
   void follow(const Vantage& keyframe, double stretch);
 
-  /// At a constant velocity.
-  [[nodiscard]] Pose predict(Stamp stamp) const;
+  /// At a constant velocity, where no forecast knows better.
+  [[nodiscard]] Pose predict(Stamp stamp, const std::optional<Forecast>& forecast = {}) const;
   [[nodiscard]] const Pose& camera_from_world() const { return camera_from_world_; }
 
   /// Per second, in the camera's frame.

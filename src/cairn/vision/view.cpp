@@ -38,7 +38,7 @@ View::View(Frame source, const Rig& source_rig, const Extractor& extractor)
     const Keypoint& keypoint = found.keypoints[i];
     const auto measurement =
         measure(keypoint.pixel, Eigen::Matrix2f::Identity() * keypoint.scale * keypoint.scale);
-    if (!measurement) continue;
+    if (!measurement || masked(keypoint.pixel)) continue;
     features.keypoints.push_back(keypoint);
     features.descriptors.push_back(found.descriptors[i]);
     measurements.push_back(*measurement);
@@ -64,7 +64,7 @@ std::optional<Eigen::Vector2f> View::project(const Eigen::Vector3d& point) const
   const Eigen::Vector2d pixel = rig.camera.pixel(point.hnormalized());
   if (pixel.minCoeff() < 0 || pixel.x() > rig.camera.width - 1 || pixel.y() > rig.camera.height - 1)
     return std::nullopt;
-  return pixel.cast<float>();
+  return masked(pixel.cast<float>()) ? std::nullopt : std::optional<Eigen::Vector2f>(pixel.cast<float>());
 }
 
 std::optional<Measurement> View::measure(const Eigen::Vector2f& pixel,

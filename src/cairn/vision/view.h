@@ -70,6 +70,10 @@ class View {
   Grid grid;
 
  private:
+  [[nodiscard]] bool masked(const Eigen::Vector2f& pixel) const {
+    return rig.mask && rig.mask->row(static_cast<int>(pixel.y()))[static_cast<int>(pixel.x())] == 0;
+  }
+
   std::vector<int> starts_;  ///< Keypoints are in the order of their cells.
   double longest_ray_ = 0;
 };

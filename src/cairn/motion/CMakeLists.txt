@@ -1,0 +1,1 @@
+cairn_module(motion PUBLIC cairn_core)

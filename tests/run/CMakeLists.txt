@@ -1,0 +1,1 @@
+cairn_tests(run cairn_run cairn_sim)
