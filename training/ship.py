@@ -19,6 +19,7 @@ from training.loop import read_weights
 from training.textures import Textures
 
 SAMPLES = 32
+GCN_DETECTOR = (-5, -4, -3, -2)  # these convolutions stay in float: faint spots are lost in 8 bits
 
 
 def _each(batch: Tensor) -> list[Sample]:
@@ -60,4 +61,6 @@ def ship(
         else:
             samples = _each(triples.augment(triples.simulate(textures, SAMPLES)[0])[0])
             names = ["frames"], ["residual"]
-    return export(network, output, samples, *names, int8=int8)
+    return export(
+        network, output, samples, *names, int8=int8, keep_float=GCN_DETECTOR if kind == "gcn" else ()
+    )

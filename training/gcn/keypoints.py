@@ -6,7 +6,7 @@ from torch.nn.functional import max_pool2d, pad
 
 from training.tensors import constant, inside, pixel_grid, sample
 
-SIGMA = 1.65  # pixels
+SIGMA = 1.9  # pixels
 GAIN = 30.0  # brings the curvatures of a standardised image near 1
 NO_PEAK = -1e4
 

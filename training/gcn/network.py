@@ -1,4 +1,4 @@
-"""GCNv2's trunk, with heads that read its finer layers."""
+"""GCNv2's trunk, with descriptors from its finer layers and a detector beside it."""
 
 import torch
 from torch import Tensor, nn
@@ -9,7 +9,7 @@ from training.layers import convolution, doubled
 BITS = 256
 DESCRIPTOR_STRIDE = 8
 # The trunk's six layers, then the descriptor's hidden one.
-CHANNELS = {"tiny": (16, 24, 16, 40, 48, 64, 64), "full": (32, 64, 128, 128, 256, 256, 256)}
+CHANNELS = {"tiny": (16, 24, 24, 40, 48, 64, 64), "full": (32, 64, 128, 128, 256, 256, 256)}
 
 
 def standardise(images: Tensor, like: Tensor | None = None) -> Tensor:
@@ -37,14 +37,13 @@ class Gcn(nn.Module):
         )
         # Without a ReLU on this path, a keypoint's place depends little on where it falls in a cell.
         self.linear = nn.Sequential(nn.PixelUnshuffle(4), convolution(16, 16, 3)[:2])
-        self.detector = nn.ModuleList(nn.Conv2d(16 + c, 16, 1) for _ in range(3))
+        self.detector = nn.ModuleList(nn.Conv2d(16, 16, 1) for _ in range(3))
 
     def heads(self, image: Tensor) -> tuple[list[Tensor], Tensor]:
         """The curvatures xx, yy and xy of the scene as if sharp, 4 x 4 pixels to a cell, and descriptors."""
-        fine = self.fine(image)
-        middle = self.middle(fine)
+        middle = self.middle(self.fine(image))
         fused = self.fuse(torch.cat([middle, doubled(self.coarse(middle))], 1))
-        detail = torch.cat([self.linear(image), fine], 1)
+        detail = self.linear(image)
         return [layer(detail) for layer in self.detector], self.descriptor(fused)
 
     def forward(self, image: Tensor) -> tuple[Tensor, Tensor]:
