@@ -96,7 +96,7 @@ TEST_P(Extracting, TheShippedWordsTellPlacesApart) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Each, Extracting, testing::Values("orb"));
+INSTANTIATE_TEST_SUITE_P(Each, Extracting, testing::Values("orb", "gcn", "gcn-full"));
 
 TEST(Extractor, AnUnknownNameIsRefused) {
   EXPECT_THAT(refusal([] { make_extractor("sift"); }), testing::HasSubstr("'sift'"));

@@ -13,8 +13,9 @@ namespace cairn {
 namespace {
 
 constexpr int kCoarsestStride = 16;
-constexpr int kBorder = 3;          // Pixels of the network's input, here and below.
-constexpr float kLeastScore = -20;  // A logit.
+constexpr int kBorder = 3;  // Pixels of the network's input, here and below.
+constexpr float kLeastScore =
+    0.02F;  // A learned curvature. Of the matches below it, about a tenth are right.
 constexpr double kArea = 320 * 240;
 constexpr double kShortestSide = 180;
 constexpr double kLeastContrast = 4;  // Grey levels; the network was trained with the same floor.
