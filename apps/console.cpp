@@ -60,6 +60,9 @@ int Console::conclude(const RunLog& log, const Job& job) {
   clear_bar();
   fmt::print("Tracked {} of {} frames in {:.1f} s; loops closed: {}\n", log.tracked(), log.frames_chosen,
              log.seconds, log.loops.size());
+  if (log.scale == Scale::kLearned)
+    fmt::print("In metres as DeepVO estimates them, which holds only for a camera on a car\n");
+  if (log.scale == Scale::kUnknown) fmt::print("Not in metres: the scale is unknown\n");
   print_stretches("Lost", log.lost_stretches());
   print_stretches("Kept the prediction in", log.degenerate_stretches());
   fmt::print("Report: {}\n", (job.output / "report.html").string());

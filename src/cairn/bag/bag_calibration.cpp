@@ -60,12 +60,12 @@ void add_depth(Bag& bag, FrameTree& tree, const CameraTopics& topics, const RawI
 }  // namespace
 
 Calibration calibrate_cameras(Bag& bag, FrameTree& tree, const CameraTopics& topics,
-                              std::optional<Calibration> file, const RawImage& first,
-                              const RawImage& second) {
+                              std::optional<Calibration> file, const RawImage& first, const RawImage& second,
+                              bool needed) {
   if (!file && topics.first.info == nullptr) {
     const std::filesystem::path folder = std::filesystem::absolute(bag_paths(bag.name()).at(0)).parent_path();
     file = find_calibration(fmt::format("{}: {} has no CameraInfo", bag.name(), topics.first.topic->name), "",
-                            {folder});
+                            {folder}, 0, needed);
   }
   Calibration calibration =
       file ? *file

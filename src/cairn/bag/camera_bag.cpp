@@ -47,7 +47,8 @@ class CameraBag final : public CameraRecording {
     if (paired()) partners_.emplace(second_stream(bag_->notes()), tolerance());
 
     const auto [first, second] = read_sample();
-    const Calibration calibration = calibrate_cameras(*bag_, tree_, topics_, std::move(file), first, second);
+    const Calibration calibration =
+        calibrate_cameras(*bag_, tree_, topics_, std::move(file), first, second, needs_calibration(options));
     builder_.emplace(topics_.mode, calibration, first, second, options, bag_->notes());
     fill_platform(platform(), *bag_, tree_,
                   {topic.name, topics_.first.frame, frames_->times(), builder_->camera_from_imu(),

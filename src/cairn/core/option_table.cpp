@@ -25,7 +25,7 @@ void check_box(std::string_view text) { parse_box(text); }
 
 std::span<const OptionInfo> option_table() {
   static const std::vector<OptionInfo> kTable = {
-      {"mode", &Options::mode, Choices{"auto", "lidar", "rgbd", "stereo", "mono"},
+      {"mode", &Options::mode, Choices{"auto", "lidar", "rgbd", "stereo", "mono", "deepvo"},
        "Which sensor to track with"},
       {"frames", &Options::frames, check_slice, "Frames to use, as a Python slice FIRST:END[:STEP]"},
       {"lidar_topic", &Options::lidar_topic, {}, "A bag's topic of scans; empty finds it"},
@@ -75,6 +75,10 @@ std::span<const OptionInfo> option_table() {
       {"dense", &Options::dense, {}, "Build the dense map from an RGB-D or stereo camera"},
       {"features", &Options::features, Choices{"orb", "gcn", "gcn-full"},
        "A camera's keypoints; a saved map keeps its own"},
+      {"deepvo",
+       &Options::deepvo,
+       {},
+       "The network that gives one camera on a car its scale: auto, off, or an ONNX file"},
       {"bundle_adjustment", &Options::bundle_adjustment, {}, "Refine recent poses and features together"},
       {"initial_pose", &Options::initial_pose, check_pose,
        "Where the recording starts in a saved map, as x,y,z,yaw in metres and degrees or x,y,z,qx,qy,qz,qw; "

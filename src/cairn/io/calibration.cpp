@@ -138,11 +138,12 @@ Calibration read_calibration(const fs::path& path, std::size_t first_camera) {
 }
 
 Calibration find_calibration(const fs::path& input, const std::string& given,
-                             const std::vector<fs::path>& folders, std::size_t first_camera) {
+                             const std::vector<fs::path>& folders, std::size_t first_camera, bool needed) {
   if (!given.empty()) return read_calibration(given, first_camera);
   for (const fs::path& folder : folders) {
     if (const auto file = usual_file(folder)) return read_calibration(*file, first_camera);
   }
+  if (!needed) return {.source = input.string(), .cameras = {{Camera{.focal = Eigen::Vector2d::Zero()}}}};
   throw InputError(
       "{}: no calibration found; give --calib FILE, or put camera.yaml or calib.txt beside the images. The "
       "file may be from ROS, Kalibr, EuRoC, KITTI, OpenCV or ORB-SLAM, or hold just the four numbers "

@@ -50,8 +50,10 @@ Pose rigid_pose(const Eigen::Matrix4d& matrix);
 Calibration read_calibration(const std::filesystem::path& path, std::size_t first_camera = 0);
 
 /// Reads `given`, or else the first file with a usual name in one of `folders`. With neither, the refusal
-/// names `input` and says how to give a calibration.
+/// names `input` and says how to give a calibration; unless it is not `needed`, when the result is one camera
+/// of no focal length.
 Calibration find_calibration(const std::filesystem::path& input, const std::string& given,
-                             const std::vector<std::filesystem::path>& folders, std::size_t first_camera = 0);
+                             const std::vector<std::filesystem::path>& folders, std::size_t first_camera = 0,
+                             bool needed = true);
 
 }  // namespace cairn

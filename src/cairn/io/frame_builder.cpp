@@ -14,6 +14,13 @@ namespace {
 // Where the unit of length is open, a longer baseline is more likely in centimetres or chessboard squares.
 constexpr double kLongestUnstatedBaseline = 1.5;
 
+Calibration assumed_calibration(const RawImage& image) {
+  constexpr double kFocalPerWidth = 0.58;  // As DeepVO's trainer assumes.
+  const Camera camera{image.width, image.height, Eigen::Vector2d::Constant(kFocalPerWidth * image.width),
+                      Eigen::Vector2d(image.width - 1, image.height - 1) / 2};
+  return {.source = "none found, so a view 82 degrees wide is assumed", .cameras = {{camera}}};
+}
+
 // Gives a camera of no stated size that of its images, and refuses one that was calibrated at another.
 void fit_camera(Camera& camera, const RawImage& image, std::string_view which) {
   if (camera.width == 0) {
@@ -75,6 +82,9 @@ CameraMode choose_camera_mode(const Options& options, bool has_depth, bool has_r
 FrameBuilder::FrameBuilder(CameraMode mode, Calibration calibration, const RawImage& first,
                            const RawImage& second, const Options& options, Notes& notes)
     : colour_(options.dense) {
+  if (!needs_calibration(options) && !calibration.cameras.empty() &&
+      calibration.cameras[0].camera.focal.isZero())
+    calibration = assumed_calibration(first);
   in_file(calibration.source, [&] {
     if (calibration.cameras.empty()) throw InputError("no camera in it; give --calib FILE");
     first_ = calibration.cameras[0].camera;

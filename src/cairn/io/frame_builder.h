@@ -17,6 +17,9 @@ class DepthRegistration;
 /// The mode that `Options::mode` asks for: if it is `auto`, RGB-D, stereo or mono, whichever comes first.
 CameraMode choose_camera_mode(const Options& options, bool has_depth, bool has_right);
 
+/// If not, a camera of no focal length stands for a typical road camera.
+inline bool needs_calibration(const Options& options) { return options.mode != "deepvo"; }
+
 /// Turns the images of any source into frames: grey, rectified, and with depth in metres and registered.
 class FrameBuilder {
  public:

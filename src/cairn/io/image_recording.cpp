@@ -33,7 +33,8 @@ class ImageRecording final : public CameraRecording {
     }
     chosen_ = choose_frames(input, first_.stamps, options.frames, notes_);
 
-    Calibration calibration = find_calibration(input, options.calib, layout.homes, layout.first_camera);
+    Calibration calibration =
+        find_calibration(input, options.calib, layout.homes, layout.first_camera, needs_calibration(options));
     const Stamp imu_time_shift = calibration.cameras.at(0).imu_time_shift;
     const auto [first, second] = read_sample(mode);
     builder_.emplace(mode, std::move(calibration), first, second, options, notes_);

@@ -26,8 +26,9 @@ class VideoRecording final : public CameraRecording {
     const fs::path namesake = fs::path(input).replace_extension(".yaml");
     const std::string given =
         options.calib.empty() && fs::exists(namesake) ? namesake.string() : options.calib;
-    builder_.emplace(mode, find_calibration(input, given, {input.parent_path()}), first_->image, RawImage(),
-                     options, notes_);
+    builder_.emplace(mode,
+                     find_calibration(input, given, {input.parent_path()}, 0, needs_calibration(options)),
+                     first_->image, RawImage(), options, notes_);
   }
 
   [[nodiscard]] const Rig& rig() const override { return builder_->rig(); }

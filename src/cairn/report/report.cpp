@@ -96,10 +96,10 @@ std::string run_json(const RunLog& log, const NeuralMap& map, std::span<const Ke
   const std::string map_json = fmt::format(
       R"({{"camera":{},"metric":{},"landmarks":{},"coloured":{},"voxel":{},"points":{},"connected":{},"shown":{},)"
       R"("step":{},"heightStep":{}}})",
-      map.from_cameras(), map.sparse.metric, sample.of_landmarks, !sample.colours.empty(),
-      json_number(sample.unit), sample.of_landmarks ? map.sparse.landmarks.size() : map.point_count(),
-      sample.total, sample.shown, json_number(sample.step),
-      json_number(sample.unit / ShownPoint::kHeightStepsPerVoxel));
+      map.from_cameras(), map.sparse.metric || log.scale == Scale::kLearned, sample.of_landmarks,
+      !sample.colours.empty(), json_number(sample.unit),
+      sample.of_landmarks ? map.sparse.landmarks.size() : map.point_count(), sample.total, sample.shown,
+      json_number(sample.step), json_number(sample.unit / ShownPoint::kHeightStepsPerVoxel));
   return fmt::format(
       R"({{"summary":{},"metres":{},"chart":{},"map":{},"path":{},"odometry":{},"loopEdges":{}}})",
       format_summary(log), json_number(tracked_metres(log.frames)), chart_json(log.frames), map_json,

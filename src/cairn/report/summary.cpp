@@ -10,6 +10,11 @@ using Json = nlohmann::ordered_json;
 
 double thousandths(double value) { return std::round(value * 1000) / 1000; }
 
+const char* name_of(Scale scale) {
+  if (scale == Scale::kUnknown) return "unknown";
+  return scale == Scale::kLearned ? "learned" : "measured";
+}
+
 Json listed(const std::vector<Stretch>& stretches) {
   Json list = Json::array();
   for (const auto& [first, last, reason] : stretches)
@@ -32,6 +37,8 @@ std::string format_summary(const RunLog& log) {
                      {"frames", log.frames_chosen},
                      {"processed", log.frames.size()},
                      {"tracked", log.tracked()},
+                     {"in_metres", log.scale != Scale::kUnknown},
+                     {"scale", name_of(log.scale)},
                      {"seconds", thousandths(log.seconds)},
                      {"stage_seconds", stages},
                      {"peak_memory_mb", thousandths(log.peak_memory_mb)},

@@ -7,12 +7,14 @@
 #include "cairn/core/error.h"
 #include "cairn/io/map_file.h"
 #include "cairn/run/carrier.h"
+#include "cairn/run/deepvo_job.h"
 #include "cairn/run/full_cloud.h"
 #include "cairn/run/job_checks.h"
 #include "cairn/run/outputs.h"
 #include "cairn/run/scan_feed.h"
 #include "cairn/run/view_feed.h"
 #include "cairn/slam/camera_slam.h"
+#include "cairn/slam/learned_odometry.h"
 #include "cairn/slam/localizer.h"
 #include "cairn/slam/slam.h"
 
@@ -64,7 +66,10 @@ class Runner {
   // A camera localises by going on in the map. That carries it through what the map lacks.
   RunLog run(CameraRecording& recording, NeuralMap map) {
     carrier_.emplace(job_, recording.platform(), &recording.rig());
+    std::optional<Odometer> odometer = open_odometer(job_, recording.rig());
     Options options = camera_options(job_, recording.rig(), map);
+    if (options.mode == "deepvo")
+      return run(recording, LearnedOdometry(std::move(*odometer), options.features));
     options.dense &= mapping_;
     map.sparse.features = options.features;
     const std::unique_ptr<Extractor> extractor = make_extractor(options.features);
@@ -72,8 +77,18 @@ class Runner {
     const auto views = [&](MotionAid& aid, const auto& consume) {
       return feed(recording, *extractor, aid, observer_, consume);
     };
-    return estimate(CameraSlam(recording.rig(), options, std::move(map)), recording.size(), outputs, views)
-        .log;
+    CameraSlam slam(recording.rig(), options, std::move(map));
+    if (odometer) slam.consult(std::move(*odometer));
+    return estimate(std::move(slam), recording.size(), outputs, views).log;
+  }
+
+  RunLog run(CameraRecording& recording, LearnedOdometry odometry) {
+    Outputs outputs(job_.output, mapping_, job_.options.checkpoint_seconds);
+    const auto views = [&](MotionAid& aid, const auto& consume) {
+      aid = {};  // The network has no use for an IMU or wheels.
+      return feed(recording, NoFeatures(), aid, observer_, consume);
+    };
+    return estimate(std::move(odometry), recording.size(), outputs, views).log;
   }
 
   template <typename Estimator, typename Feed>

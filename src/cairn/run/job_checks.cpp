@@ -60,7 +60,7 @@ Options camera_options(const Job& job, const Rig& rig, const NeuralMap& map) {
     throw InputError("{}: a LiDAR made this map, but {} is a camera's recording", job.map.string(),
                      job.input);
   if (!map.sparse.metric && rig.mode != CameraMode::kMono) {
-    throw InputError("{}: one camera made this map, so it is not in metres; use it with --mode mono",
+    throw InputError("{}: one camera made this map, so it is not in measured metres; use it with --mode mono",
                      job.map.string());
   }
   options.features = map.sparse.features;

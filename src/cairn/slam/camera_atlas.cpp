@@ -127,6 +127,23 @@ bool CameraAtlas::close_loop(KeyframeId old, const Fix& fix, double scale, std::
   return true;
 }
 
+void CameraAtlas::join(KeyframeId keyframe, KeyframeId other, const Pose& new_from_old) {
+  std::vector<Pose> poses;
+  for (KeyframeId id = 0; id < pieces_.size(); ++id) {
+    const Pose pose = sparse_.keyframes[id].exposure.camera_from_world.inverse();
+    poses.push_back(pieces_[id] == pieces_[other] ? orthonormalized(new_from_old * pose) : pose);
+  }
+  sparse_.deform(poses, std::vector<double>(poses.size(), 1));
+  map_.edges.push_back(measured(keyframe, other, EdgeKind::kOdometry));
+  pieces_ = label_pieces(pieces_.size(), map_.edges);
+}
+
+std::vector<PoseEdge> CameraAtlas::present_edges() const {
+  std::vector<PoseEdge> edges;
+  for (const PoseEdge& edge : map_.edges) edges.push_back(measured(edge.a, edge.b, edge.kind));
+  return edges;
+}
+
 NeuralMap CameraAtlas::release() && {
   update_edges();
   for (KeyframeId id = 0; id < map_.keyframes.size(); ++id)

@@ -34,6 +34,12 @@ class CameraAtlas {
   /// odometry rules that out. `scale` is its present unit of length in theirs.
   bool close_loop(KeyframeId old, const Fix& fix, double scale, std::string detector);
 
+  /// Moves the piece of `other` by `new_from_old`, and ties it to `keyframe`, which is in another.
+  void join(KeyframeId keyframe, KeyframeId other, const Pose& new_from_old);
+
+  /// The edges as the keyframes' poses now give them.
+  [[nodiscard]] std::vector<PoseEdge> present_edges() const;
+
   NeuralMap release() &&;
 
  private:

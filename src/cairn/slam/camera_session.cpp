@@ -3,6 +3,7 @@
 #include <map>
 
 #include "cairn/map/merging.h"
+#include "cairn/slam/learned_scale.h"
 #include "cairn/vision/bundle.h"
 
 namespace cairn {
@@ -71,6 +72,9 @@ Outcome conclude(CameraSession session) {
     for (std::size_t i = 0; i < session.frames.size(); ++i) session.polish(i);
   }
 
+  std::vector<std::string> notes;
+  const bool learned = !session.steps.empty() && apply_learned_steps(session, notes);
+
   const Pose rectified_from_camera(session.rig.rectified_from_camera);
   std::vector<PlacedFrame> frames;
   for (const CameraFrame& frame : session.frames) {
@@ -87,6 +91,9 @@ Outcome conclude(CameraSession session) {
                         {"mapping", session.mapping_seconds},
                         {"loops", session.loop_seconds}};
   if (session.dense_seconds > 0) outcome.log.stages.push_back({"dense map", session.dense_seconds});
+  if (!session.steps.empty()) outcome.log.stages.push_back({"deepvo", session.deepvo_seconds});
+  outcome.log.notes.insert(outcome.log.notes.end(), notes.begin(), notes.end());
+  if (!outcome.map.sparse.metric) outcome.log.scale = learned ? Scale::kLearned : Scale::kUnknown;
   return outcome;
 }
 

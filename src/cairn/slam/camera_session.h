@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cairn/deepvo/step.h"
 #include "cairn/slam/camera_atlas.h"
 
 namespace cairn {
@@ -23,11 +24,13 @@ struct CameraSession {
   CameraAtlas atlas;
   Rig rig;
   std::vector<CameraFrame> frames{};
-  bool finished = false;  ///< A snapshot is concluded without the final bundle adjustment.
+  std::vector<Step> steps{};  ///< DeepVO's, for as many of the frames as it ran on.
+  bool finished = false;      ///< A snapshot is concluded without the final bundle adjustment.
   double tracking_seconds = 0;
   double mapping_seconds = 0;
   double loop_seconds = 0;
   double dense_seconds = 0;
+  double deepvo_seconds = 0;
 
   /// Fits a frame's pose to its landmarks as they are now, and lets go of its sightings.
   void polish(std::size_t index);

@@ -23,6 +23,7 @@ CameraSlam::CameraSlam(const Rig& rig, const Options& options, NeuralMap map)
       session_{CameraAtlas(std::move(map), rig.mode != CameraMode::kMono), rig} {}
 
 const FrameLog& CameraSlam::add(const std::shared_ptr<const View>& view) {
+  if (steps_) steps_->add(view, session_);
   const Stopwatch whole;
   const NumberedView numbered{session_.frames.size(), view};
   FrameLog& log = session_.frames.emplace_back().log;
@@ -184,6 +185,7 @@ CameraSession CameraSlam::snapshot() const {
 
 CameraSession CameraSlam::finish() && {
   if (dense_) dense_->store_all(session_.atlas.dense());
+  if (steps_) steps_->collect(session_);
   session_.finished = true;
   return std::move(session_);
 }

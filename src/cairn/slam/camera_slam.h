@@ -7,6 +7,7 @@
 #include "cairn/dense/dense_mapper.h"
 #include "cairn/motion/motion_aid.h"
 #include "cairn/slam/camera_session.h"
+#include "cairn/slam/learned_steps.h"
 #include "cairn/vision/mapper.h"
 #include "cairn/vision/starter.h"
 #include "cairn/vision/tracker.h"
@@ -18,6 +19,9 @@ class CameraSlam {
  public:
   /// `map` is empty but for the name of the views' features, or one to go on in.
   CameraSlam(const Rig& rig, const Options& options, NeuralMap map);
+
+  /// For one camera and no loaded map, before the first view: lets DeepVO give the scale and bridge gaps.
+  void consult(Odometer odometer) { steps_ = std::make_unique<StepRecorder>(std::move(odometer)); }
 
   /// Returns how the view fared so far. Its pose is not final, and so not filled in: see `snapshot`.
   const FrameLog& add(const std::shared_ptr<const View>& view);
@@ -51,6 +55,7 @@ class CameraSlam {
   MotionAid aid_;
   Mapper mapper_;
   std::optional<DenseMapper> dense_;
+  std::unique_ptr<StepRecorder> steps_;
   int run_ = 0;
   std::optional<KeyframeId> last_keyframe_;  ///< Of this run.
   Pose odom_from_world_ = Pose::Identity();  ///< Undoes the loops of this run.

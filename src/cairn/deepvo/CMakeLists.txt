@@ -1,0 +1,1 @@
+cairn_module(deepvo PUBLIC cairn_nn PRIVATE OpenCV::imgproc)

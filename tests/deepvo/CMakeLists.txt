@@ -1,0 +1,1 @@
+cairn_tests(deepvo cairn_slam cairn_sim)
