@@ -1,7 +1,5 @@
 #include "cairn/slam/camera_slam.h"
 
-#include <fmt/core.h>
-
 #include "cairn/core/pose_text.h"
 #include "cairn/core/stopwatch.h"
 #include "cairn/slam/camera_places.h"
@@ -41,7 +39,6 @@ const FrameLog& CameraSlam::add(const std::shared_ptr<const View>& view) {
   if (numbered.index >= kFramesUnpolished) session_.polish(numbered.index - kFramesUnpolished);
   session_.tracking_seconds += whole.seconds();
 
-  if (fix && numbered.index > 0) session_.update_velocity(numbered.index - 1);
   if (fix && Mapper::wants(map(), *fix)) add_keyframe(numbered, *fix);
   if (log.lost.empty()) {
     aid_.learn({log.stamp, odom_from_world_ * tracker_->camera_from_world().inverse()},

@@ -11,6 +11,7 @@ namespace {
 
 constexpr double kKeyframeSpacing = 0.08;  // See Vantage::distance_to.
 constexpr std::size_t kFewLandmarks = 100;
+constexpr double kLeastReadout = 0.005;  // Seconds.
 constexpr std::size_t kViewsKept = 3;
 constexpr std::size_t kAdjustedKeyframes = 8;
 constexpr int kAdjustmentSteps = 3;
@@ -46,9 +47,11 @@ void Mapper::account(LandmarkMap& map, const View& view, const Fix& fix) {
   }
   for (const LandmarkId id : fix.tried) {
     Landmark& landmark = map.landmarks[id];
-    // Only the young are removed, and only in a good image: the others may just be hidden.
+    // Only the young are removed, and soon only in a good image: the others may just be hidden.
     const bool young = landmark.seen.size() <= 2 && landmark.found < 3 && !landmark.fixed;
-    if (++landmark.expected > 4 * std::max(landmark.found, 1U) && young && fix.share() > 0.4) map.remove(id);
+    if (++landmark.expected > 4 * std::max(landmark.found, 1U) && young &&
+        (fix.share() > 0.4 || landmark.expected > 10))
+      map.remove(id);
   }
 }
 
@@ -69,7 +72,11 @@ void Mapper::add_keyframe(LandmarkMap& map, std::shared_ptr<const View> view, co
   const double depth = recent_.empty() ? 1 : map.keyframes[recent_.front().first].depth;
   map.keyframes.push_back({fix.exposure, view->frame.frame, view->frame.stamp, depth});
   const KeyframeId id = map.newest();
-  map.set_velocity(id, velocity);
+  // A rolling shutter shows the turn during this very image, which the last frames only suggest.
+  Twist now = velocity;
+  if (std::abs(map.calibration.readout) > kLeastReadout && !fix.sightings.empty())
+    now.tail<3>() = fix.exposure.sweep.tail<3>() / map.calibration.readout;
+  map.set_velocity(id, now);
   for (Sighting sighting : fix.sightings) {
     Landmark& landmark = map.landmarks[sighting.landmark];
     if (landmark.seen.empty()) continue;

@@ -15,12 +15,12 @@ constexpr int kWindow = 12;  // Pixels compared, each way.
 constexpr float kHalfWindow = (kWindow - 1) / 2.F;
 constexpr float kTaperWidth = 3.5F;
 constexpr int kMostSteps = 10;
-constexpr float kReach = 3.5F;  // Pixels of the level.
+constexpr float kReach = 5;  // Pixels of the level.
 constexpr float kLeastCorrelation = 0.75F;
 
 // Neighbouring pixels err together, and no patch is quite flat, so the fit's own covariance is too hopeful.
 constexpr float kCorrelatedPixels = 10;
-constexpr float kLeastError = 0.2F;
+constexpr float kLeastError = 0.3F;
 
 template <int Side>
 using Square = Eigen::Array<float, Side, Side, Eigen::RowMajor>;

@@ -26,7 +26,7 @@ class Patch {
  public:
   Patch(const Pyramid& pyramid, int level, const Eigen::Vector2f& pixel);
 
-  /// Looks within about two pixels of `start`, at the level that suits the patch's size there. `warp` takes
+  /// Looks within a few pixels of `start`, at the level that suits the patch's size there. `warp` takes
   /// full-pixel offsets in the patch's own image to those in `pyramid`. Gain and offset may differ.
   [[nodiscard]] std::optional<Alignment> align(const Pyramid& pyramid, const Eigen::Vector2f& start,
                                                const Eigen::Matrix2f& warp) const;

@@ -10,6 +10,7 @@ namespace cairn {
 namespace {
 
 constexpr double kKernel = 3;
+constexpr double kShake = 0.5;  // rad/s by which the turn within an image differs from that between frames.
 constexpr int kMostSteps = 15;
 constexpr std::size_t kFewestForRansac = 10;
 
@@ -45,24 +46,30 @@ PoseFit fit_pose(const LandmarkMap& map, std::span<const Sighting> sightings, co
   double kernel = std::max<double>(slack * slack, kKernel);
   std::vector<double> misfits(points.size());
   for (int step = 0; step < kMostSteps; ++step) {
-    Matrix6d hessian = Matrix6d::Zero();
-    Twist gradient = Twist::Zero();
+    Eigen::Matrix<double, 9, 9> hessian = Eigen::Matrix<double, 9, 9>::Zero();
+    Eigen::Matrix<double, 9, 1> gradient = Eigen::Matrix<double, 9, 1>::Zero();
     for (std::size_t i = 0; i < points.size(); ++i) {
       Reprojection term = reproject(i);
       misfits[i] = term.ray_misfit();
       term.soften(kernel);
-      const Eigen::Matrix<double, 6, 3> derivative = term.by_camera().transpose();
-      hessian.noalias() += derivative * derivative.transpose();
-      gradient.noalias() += derivative * term.error;
+      const Eigen::Matrix<double, 6, 2> by_pose = term.by_camera().topRows<2>().transpose();
+      Eigen::Matrix<double, 9, 2> derivative;
+      derivative << by_pose, by_pose.bottomRows<3>() * -points[i].second.row;
+      hessian.noalias() += derivative.lazyProduct(derivative.transpose());
+      gradient.noalias() += derivative * term.error.head<2>();
     }
-    fit.information = hessian;
+    fit.information = hessian.topLeftCorner<6, 6>();
     if (prior) {
-      hessian += prior->information;
-      gradient += prior->information * log_se3(pose * prior->camera_from_world.inverse());
+      hessian.topLeftCorner<6, 6>() += prior->information;
+      gradient.head<6>() += prior->information * log_se3(pose * prior->camera_from_world.inverse());
     }
+    const double firmness = roughness(misfits) / std::pow(kShake * map.calibration.readout + 1e-9, 2);
+    hessian.diagonal().tail<3>().array() += firmness;
+    gradient.tail<3>() += firmness * (fit.exposure.sweep - start.sweep).tail<3>();
     hessian.diagonal().array() += 1e-6 * hessian.diagonal().array() + 1e-6;
-    const Twist change = -hessian.llt().solve(gradient);
-    pose = exp_se3(change) * pose;
+    const Eigen::Matrix<double, 9, 1> change = -hessian.llt().solve(gradient);
+    pose = exp_se3(change.head<6>()) * pose;
+    fit.exposure.sweep.tail<3>() += change.tail<3>();
     const double least = kKernel * roughness(misfits);
     if (kernel < 1.5 * least && -change.dot(gradient) < 0.3) break;
     kernel = std::max(kernel / 3, least);

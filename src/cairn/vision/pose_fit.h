@@ -29,7 +29,8 @@ struct PoseFit {
 };
 
 /// Robust Gauss-Newton on reprojection errors. At `start`, right sightings may be `slack` standard deviations
-/// out. Landmarks whose range is uncertain count only across that direction.
+/// out. Landmarks whose range is uncertain count only across that direction. With a rolling shutter it also
+/// refines the turn of the sweep.
 PoseFit fit_pose(const LandmarkMap& map, std::span<const Sighting> sightings, const Exposure& start,
                  double slack, const std::optional<CameraPrior>& prior = {});
 

@@ -7,7 +7,6 @@ namespace {
 
 constexpr double kWidestAngle = 0.6;  // Its cosine.
 constexpr float kRatio = 0.85F;
-constexpr int kFoundInCell = 1;
 constexpr int kTriedInCell = 2;
 constexpr float kKeypointReach = 3;  // Pixels, at the keypoint's scale.
 
@@ -130,15 +129,20 @@ Search align_landmarks(const LandmarkMap& map, std::span<const Prospect> prospec
   };
   std::vector<Cell> cells(view.grid.size());
   Search search;
-  for (const Prospect& prospect : prospects) {
-    Cell& cell = cells[view.grid.cell(prospect.pixel)];
-    if (cell.found >= kFoundInCell || cell.tried >= kTriedInCell) continue;
-    ++cell.tried;
-    search.tried.push_back(prospect.landmark);
-    if (const std::optional<Sighting> sighting = sight(map, prospect, view, exposure)) {
-      search.sightings.push_back(*sighting);
-      ++cell.found;
-    }
+  std::vector<Prospect> waiting(prospects.begin(), prospects.end());
+  // Where texture is scarce, the cells that have some get a second round.
+  for (int round = 1; round <= 2 && std::ssize(search.sightings) < view.grid.size() / 3; ++round) {
+    std::erase_if(waiting, [&](const Prospect& prospect) {
+      Cell& cell = cells[view.grid.cell(prospect.pixel)];
+      if (cell.found >= round || cell.tried >= kTriedInCell * round) return false;
+      ++cell.tried;
+      search.tried.push_back(prospect.landmark);
+      if (const std::optional<Sighting> sighting = sight(map, prospect, view, exposure)) {
+        search.sightings.push_back(*sighting);
+        ++cell.found;
+      }
+      return true;
+    });
   }
   return search;
 }

@@ -3,8 +3,11 @@
 namespace cairn {
 namespace {
 
-constexpr double kNearest = 5;   // Times the inverse of the median depth.
-constexpr float kOffLine = 2.5;  // Standard deviations of a keypoint.
+constexpr double kNearest = 5;  // Times the inverse of the median depth.
+
+// Both are wide: the new keyframe has not been adjusted yet, and needs landmarks most when its pose is poor.
+constexpr float kOffLine = 4;  // Standard deviations of a keypoint.
+constexpr double kMostMisfit = 8 * kOutlier;
 
 // The keypoint on the epipolar line that looks most like `descriptor`, if it stands out.
 int match_on_line(const Descriptor& descriptor, const Eigen::Vector3d& far, const Eigen::Vector3d& near,
@@ -84,7 +87,7 @@ std::optional<Triangulation> triangulate(const LandmarkMap& map, const Descripto
       found ? view.measure(found->pixel, found->covariance) : std::nullopt;
   if (!other) return std::nullopt;
   const Eigen::Vector3d position = here.place(ray / nearness_by(*other), own.row);
-  if (Reprojection(*other, there.see(position, 1, other->row), 1).ray_misfit() > 1.5 * kOutlier)
+  if (Reprojection(*other, there.see(position, 1, other->row), 1).ray_misfit() > kMostMisfit)
     return std::nullopt;
   return Triangulation{position, *other};
 }

@@ -147,7 +147,7 @@ std::optional<Pose> relative_pose(std::span<const RayPair> pairs) {
   for (const Hypothesis& rival : hypotheses) {
     const double alike = rival.second_from_first.translation().normalized().dot(
         best->second_from_first.translation().normalized());
-    if (rival.score < 0.85 * hypotheses[0].score || alike > std::cos(20 * kDegree)) continue;
+    if (rival.score < 0.75 * hypotheses[0].score || alike > std::cos(20 * kDegree)) continue;
     if (parallax < kAmpleParallax) return std::nullopt;
     if (depth_spread(rival) < depth_spread(*best)) best = &rival;
   }
