@@ -61,7 +61,7 @@ int Console::conclude(const RunLog& log, const Job& job) {
   fmt::print("Tracked {} of {} frames in {:.1f} s; loops closed: {}\n", log.tracked(), log.frames_chosen,
              log.seconds, log.loops.size());
   if (log.scale == Scale::kLearned)
-    fmt::print("In metres as DeepVO estimates them, which holds only for a camera on a car\n");
+    fmt::print("In metres as DeepVO estimates them, which holds only on a vehicle like its model's\n");
   if (log.scale == Scale::kUnknown) fmt::print("Not in metres: the scale is unknown\n");
   print_stretches("Lost", log.lost_stretches());
   print_stretches("Kept the prediction in", log.degenerate_stretches());

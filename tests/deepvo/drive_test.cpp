@@ -20,7 +20,7 @@ CameraSession track(const sim::CameraSimulation& simulation, std::size_t frames,
   NeuralMap map;
   map.sparse.features = options.features;
   CameraSlam slam(simulation.rig(), options, std::move(map));
-  if (consult) slam.consult(Odometer(simulation.rig().camera, shipped_model("deepvo")));
+  if (consult) slam.consult(Odometer(simulation.rig().camera, shipped_model("deepvo")), kShippedCameraHeight);
   const std::unique_ptr<Extractor> extractor = make_extractor(options.features);
   for (std::size_t i = 0; i < frames; ++i) {
     Frame frame = simulation.frame(i);
@@ -74,6 +74,22 @@ TEST(LearnedSteps, JoinPiecesAcrossDarknessButNotAcrossACut) {
 
   session.steps[110].kind = Step::Kind::kCut;
   EXPECT_EQ(conclude(session).other_pieces.size(), 1);
+}
+
+TEST(LearnedSteps, GiveNoMetresToAMuchLowerOrHigherVehicle) {
+  constexpr double kRoofHeight = 1.8;
+  for (const double height : {0.5, 3.0}) {
+    sim::CameraScenario scenario{.scene = "town",
+                                 .length_m = 120,
+                                 .mode = CameraMode::kMono,
+                                 .camera = sim::pinhole(400, 160),
+                                 .colour = false};
+    scenario.body_from_camera.translation().z() = height - kRoofHeight;
+    const sim::CameraSimulation vehicle(scenario);
+    const RunLog log = conclude(track(vehicle, vehicle.size(), true, false)).log;
+    EXPECT_EQ(log.scale, Scale::kUnknown);
+    EXPECT_THAT(log.notes, testing::Contains(testing::HasSubstr("the camera's height")));
+  }
 }
 
 TEST(LearnedSteps, LeaveAWalkAsItWasAndStopCostingTime) {

@@ -130,7 +130,7 @@ std::vector<double> fitted(double (*scale)(double), double (*error)(double)) {
 
 TEST(ScaleFit, DoesNotBendASoundMapByTheNetworksErrors) {
   const std::vector<double> scales = fitted(
-      [](double) { return 20.0; }, [](double at) { return at == 0.5 ? 2 : 1 + 0.08 * std::sin(19 * at); });
+      [](double) { return 20.0; }, [](double at) { return at == 0.5 ? 2 : 1 + 0.05 * std::sin(19 * at); });
   EXPECT_THAT(std::span(scales).first(101), testing::Each(testing::DoubleNear(20, 0.2)));
   EXPECT_EQ(scales.back(), 1);
 }

@@ -10,6 +10,8 @@
 
 namespace cairn {
 
+constexpr double kShippedCameraHeight = 1.65;  ///< Metres above the road, in all that the model learned from.
+
 /// DeepVO on a stream of frames.
 class Odometer {
  public:

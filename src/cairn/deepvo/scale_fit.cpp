@@ -7,7 +7,7 @@
 namespace cairn {
 namespace {
 
-constexpr double kUsualError = 0.08;  // The mean error of a yardstick's logarithm, in an unknown place.
+constexpr double kUsualError = 0.05;  // The mean error of a yardstick's logarithm, in an unknown place.
 constexpr int kReweightings = 5;
 
 // The metres over which the scale is smoothed, in the order in which they are tried.

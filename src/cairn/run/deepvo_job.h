@@ -12,6 +12,11 @@ namespace cairn {
 /// Throws InputError if it is needed but cannot be had.
 std::optional<Odometer> open_odometer(const Job& job, const Rig& rig);
 
+/// The height above the road of the camera that this network was made for, if that is known.
+inline std::optional<double> trained_height(const Options& options) {
+  return options.deepvo == "auto" ? std::optional(kShippedCameraHeight) : std::nullopt;
+}
+
 /// For views of which only the image is wanted.
 class NoFeatures final : public Extractor {
  public:

@@ -78,7 +78,7 @@ class Runner {
       return feed(recording, *extractor, aid, observer_, consume);
     };
     CameraSlam slam(recording.rig(), options, std::move(map));
-    if (odometer) slam.consult(std::move(*odometer));
+    if (odometer) slam.consult(std::move(*odometer), trained_height(options));
     return estimate(std::move(slam), recording.size(), outputs, views).log;
   }
 

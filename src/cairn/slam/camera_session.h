@@ -24,8 +24,9 @@ struct CameraSession {
   CameraAtlas atlas;
   Rig rig;
   std::vector<CameraFrame> frames{};
-  std::vector<Step> steps{};  ///< DeepVO's, for as many of the frames as it ran on.
-  bool finished = false;      ///< A snapshot is concluded without the final bundle adjustment.
+  std::vector<Step> steps{};               ///< DeepVO's, for as many of the frames as it ran on.
+  std::optional<double> trained_height{};  ///< Of the camera that its model was made for, if known.
+  bool finished = false;                   ///< A snapshot is concluded without the final bundle adjustment.
   double tracking_seconds = 0;
   double mapping_seconds = 0;
   double loop_seconds = 0;

@@ -21,7 +21,10 @@ class CameraSlam {
   CameraSlam(const Rig& rig, const Options& options, NeuralMap map);
 
   /// For one camera and no loaded map, before the first view: lets DeepVO give the scale and bridge gaps.
-  void consult(Odometer odometer) { steps_ = std::make_unique<StepRecorder>(std::move(odometer)); }
+  void consult(Odometer odometer, std::optional<double> trained_height) {
+    steps_ = std::make_unique<StepRecorder>(std::move(odometer));
+    session_.trained_height = trained_height;
+  }
 
   /// Returns how the view fared so far. Its pose is not final, and so not filled in: see `snapshot`.
   const FrameLog& add(const std::shared_ptr<const View>& view);

@@ -6,11 +6,14 @@
 
 #include "cairn/deepvo/scale_fit.h"
 #include "cairn/graph/solver.h"
+#include "cairn/slam/camera_height.h"
 #include "cairn/slam/learned_bridges.h"
 #include "cairn/slam/learned_steps.h"
 
 namespace cairn {
 namespace {
+
+constexpr double kMostHeightError = 0.15;  // In its logarithm.
 
 using Yardsticks = std::map<KeyframeId, std::vector<Yardstick>>;  // By piece.
 
@@ -79,20 +82,41 @@ bool covers_main_piece(const CameraSession& session, const Yardsticks& yardstick
       std::ranges::max_element(sizes, {}, &decltype(sizes)::value_type::second)->first);
 }
 
+// Empty if there is none.
+std::string doubt_about(const CameraSession& session, const Trust& trust, const Yardsticks& yardsticks) {
+  if (!trust.consistent()) return "the motion is not that of a car as DeepVO knows it";
+  if (!trust.earned() || !covers_main_piece(session, yardsticks))
+    return "DeepVO needs a longer tracked drive to give metres";
+  if (!session.trained_height) return "";
+  // The network goes by more than the road, so on a much lower or higher vehicle it contradicts itself.
+  std::vector<Yardstick> all;
+  for (const auto& [piece, own] : yardsticks) all.insert(all.end(), own.begin(), own.end());
+  const std::optional<double> height = camera_height(session.atlas.sparse(), all);
+  if (!height) return "too few landmarks lie on the road to check DeepVO's metres by the camera's height";
+  if (std::abs(std::log(*height / *session.trained_height)) > kMostHeightError) {
+    return fmt::format(
+        "by DeepVO's metres the camera's height above the road is {:.2f} m, but the model is for {:g} m; fit "
+        "it to this vehicle",
+        *height, *session.trained_height);
+  }
+  return "";
+}
+
 }  // namespace
 
 bool apply_learned_steps(CameraSession& session, std::vector<std::string>& notes) {
   Yardsticks yardsticks;
-  const Trust trust = measure(session, yardsticks);
-  if (!trust.earned() || !covers_main_piece(session, yardsticks)) {
-    notes.emplace_back(trust.consistent()
-                           ? "scale: unknown; DeepVO needs a longer tracked drive to give metres"
-                           : "scale: unknown; the motion is not that of a car as DeepVO knows it");
+  if (const std::string doubt = doubt_about(session, measure(session, yardsticks), yardsticks);
+      !doubt.empty()) {
+    notes.push_back("scale: unknown; " + doubt);
     return false;
   }
-  notes.emplace_back(
-      "scale: metres as DeepVO estimates them; the shipped model takes the camera to be 1.65 m above the "
-      "road");
+  notes.push_back(
+      "scale: metres as DeepVO estimates them" +
+      (session.trained_height
+           ? fmt::format(", for a camera {:g} m above the road; at another height, they are wrong",
+                         *session.trained_height)
+           : ""));
 
   LandmarkMap& map = session.atlas.sparse();
   std::vector<Pose> poses;
