@@ -10,6 +10,7 @@ void add_run_command(CLI::App& app, int& status);
 void add_localize_command(CLI::App& app, int& status);
 void add_inspect_command(CLI::App& app, int& status);
 void add_export_command(CLI::App& app, int& status);
+void add_deblur_command(CLI::App& app, int& status);
 void add_eval_command(CLI::App& app, int& status);
 void add_simulate_command(CLI::App& app, int& status);
 void add_vocabulary_command(CLI::App& app, int& status);

@@ -44,6 +44,22 @@ class Commands(ProgramTest):
         errors = self.succeed("eval", self.base / "trajectory.tum", self.root / "town.truth.tum", "--json")
         self.assertLess(json.loads(errors.stdout)["ate_rmse_m"], 0.03)
 
+    def test_deblur_restores_the_blurred_frame_and_skips_a_bad_file(self):
+        folder = self.work / "images"
+        folder.mkdir()
+        for frame, length in enumerate([1, 1, 1, 13, 1]):
+            rows = [[40 + 160 * ((x // 20 + y) % 2) for x in range(340)] for y in range(2)]
+            rows = [bytes(sum(row[x : x + length]) // length for x in range(320)) for row in rows]
+            pixels = b"".join(rows[y // 20 % 2] for y in range(240))
+            (folder / f"{frame}.pgm").write_bytes(b"P5 320 240 255\n" + pixels)
+        (folder / "5.pgm").write_bytes(b"P5 320")
+        self.assertIn("5.pgm", self.succeed("deblur", folder, "-o", self.out).stderr)
+        self.assertEqual(sorted(path.name for path in self.out.iterdir()), ["000003.png", "scores.csv"])
+        self.assertEqual(len((self.out / "scores.csv").read_text().splitlines()), 6)
+        self.succeed("deblur", folder / "3.pgm", "-o", self.work / "one", "--restore", "all")
+        self.assertTrue((self.work / "one" / "000000.png").exists())
+        self.refuse(["deblur", folder, "-o", folder], folder, "is not empty")
+
     def test_thread_count_changes_no_byte(self):
         for threads in (1, 2):
             self.succeed("run", self.town, "-o", self.out, "--threads", threads)

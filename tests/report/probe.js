@@ -6,6 +6,8 @@
     title: document.title,
     elements: texts("script, img").length,
     measures: texts("svg .title"),
+    pictures: [...document.querySelectorAll("#restorations img")].map((image) => image.naturalWidth),
+    blur: texts("#blurCounts"),
     figures: texts("#figures dd"),
     bands: ["lost", "degenerate"].map((kind) => texts(`svg rect.${kind}`).length),
     series: [...document.querySelectorAll("svg .series")].map((path) => path.getBBox().width > 100),

@@ -101,6 +101,17 @@ TEST_F(Page, TurnsAnUpsideDownMapOverEvenIfNothingWasTracked) {
   EXPECT_EQ(seen["drawn"]["path"], 0);
 }
 
+TEST_F(Page, ShowsTheBlurScoreAndRestoredFrames) {
+  RunLog log = example_run();
+  for (FrameLog& frame : log.frames) frame.blur = {.score = 30, .threshold = 20};
+  log.frames.back().blur = {.score = 12, .threshold = 20, .smear = 9, .restored = true};
+  log.restorations = {{178, GreyImage(32, 24), GreyImage(33, 24)}};
+  json seen = look_at(log, level_map({-1.5F}));
+  EXPECT_THAT(seen["readout"].get<std::string>(), HasSubstr("12.0 points · 9.0 px"));
+  EXPECT_THAT(seen["blur"][0].get<std::string>(), HasSubstr("blurred: 1."));
+  EXPECT_EQ(seen["pictures"], json({32, 33}));
+}
+
 TEST_F(Page, ShowsACameraMapInItsColours) {
   NeuralMap map = level_map({-1.5F});
   map.sparse.features = "orb";

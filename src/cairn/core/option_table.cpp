@@ -73,6 +73,8 @@ std::span<const OptionInfo> option_table() {
       {"filter_moving", &Options::filter_moving, {}, "Keep moving objects out of the map"},
       {"loops", &Options::loops, {}, "Close loops"},
       {"dense", &Options::dense, {}, "Build the dense map from an RGB-D or stereo camera"},
+      {"deblur", &Options::deblur, Choices{"auto", "smear", "off"},
+       "Allow for motion blur and restore the frames that it spoils; smear restores none"},
       {"features", &Options::features, Choices{"orb", "gcn", "gcn-full"},
        "A camera's keypoints; a saved map keeps its own"},
       {"deepvo",

@@ -26,7 +26,7 @@ struct Options {
   std::string calib{};
   double depth_scale = 0;  ///< Units a metre.
   bool dense = true;
-  std::string deblur = "auto";
+  std::string deblur = "off";
   std::string deepvo = "auto";  ///< Or "off", or an ONNX file.
   std::string features = "orb";
   std::string lidar_topic{};

@@ -1,6 +1,6 @@
 find_package(nlohmann_json REQUIRED)
 find_path(CAIRN_THREE_DIR three.min.js PATHS /usr/share/javascript/three REQUIRED DOC "three.js, from libjs-three")
-cairn_module(report PUBLIC cairn_core cairn_map PRIVATE nlohmann_json::nlohmann_json)
+cairn_module(report PUBLIC cairn_core cairn_map PRIVATE cairn_io nlohmann_json::nlohmann_json)
 
 # Joins the files that follow into one variable.
 function(cairn_read_all variable)

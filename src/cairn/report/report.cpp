@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "cairn/io/image_file.h"
 #include "cairn/report/map_sample.h"
 #include "cairn/report/page_template.h"
 #include "cairn/report/summary.h"
@@ -63,16 +64,23 @@ std::string chart_json(std::span<const FrameLog> frames) {
     double overlap = NAN;
     double rms = NAN;
     double seconds = 0;
+    double sharpness = NAN;
+    double smear = NAN;
     for (const FrameLog& frame : frames.subspan(first, std::min(stride, frames.size() - first))) {
       seconds = std::fmax(seconds, frame.seconds);
+      if (frame.blur.score > 0) {
+        sharpness = std::fmin(sharpness, frame.blur.score);
+        if (frame.lost.empty()) smear = std::fmax(smear, frame.blur.smear);
+      }
       if (frame.overlap == 0) continue;  // It was not measured, as in the scan that starts a map.
       overlap = std::fmin(overlap, frame.overlap);
       rms = std::fmax(rms, frame.rms);
     }
-    steps.push_back(fmt::format(R"({{"frame":{},"time":{},"overlap":{},"rms":{},"seconds":{}}})",
-                                frames[first].frame,
-                                json_number(to_seconds(frames[first].stamp - frames[0].stamp)),
-                                json_number(overlap), json_number(rms), json_number(seconds)));
+    steps.push_back(fmt::format(
+        R"({{"frame":{},"time":{},"overlap":{},"rms":{},"seconds":{},"sharpness":{},"smear":{}}})",
+        frames[first].frame, json_number(to_seconds(frames[first].stamp - frames[0].stamp)),
+        json_number(overlap), json_number(rms), json_number(seconds), json_number(sharpness),
+        json_number(smear)));
   }
   return fmt::format(R"({{"stride":{},"lastFrame":{},"steps":{}}})", stride,
                      frames.empty() ? 0 : frames.back().frame, json_array(steps));
@@ -91,33 +99,6 @@ std::string loop_edges_json(const NeuralMap& map, std::span<const KeyframeId> pi
   return json_array(lines);
 }
 
-std::string run_json(const RunLog& log, const NeuralMap& map, std::span<const KeyframeId> piece,
-                     const MapSample& sample) {
-  const std::string map_json = fmt::format(
-      R"({{"camera":{},"metric":{},"landmarks":{},"coloured":{},"voxel":{},"points":{},"connected":{},"shown":{},)"
-      R"("step":{},"heightStep":{}}})",
-      map.from_cameras(), map.sparse.metric || log.scale == Scale::kLearned, sample.of_landmarks,
-      !sample.colours.empty(), json_number(sample.unit),
-      sample.of_landmarks ? map.sparse.landmarks.size() : map.point_count(), sample.total, sample.shown,
-      json_number(sample.step), json_number(sample.unit / ShownPoint::kHeightStepsPerVoxel));
-  return fmt::format(
-      R"({{"summary":{},"metres":{},"chart":{},"map":{},"path":{},"odometry":{},"loopEdges":{}}})",
-      format_summary(log), json_number(tracked_metres(log.frames)), chart_json(log.frames), map_json,
-      path_json(log.frames, &FrameLog::world_from_sensor, sample),
-      path_json(log.frames, &FrameLog::before_loops, sample), loop_edges_json(map, piece, sample));
-}
-
-// In JSON a "<" can only be inside a string. Escaped, it cannot end the script element or open a comment.
-void append_in_script(std::string& page, std::string_view json) {
-  for (const char c : json) {
-    if (c == '<') {
-      page += "\\u003c";
-    } else {
-      page += c;
-    }
-  }
-}
-
 // The size must be a multiple of three.
 void append_base64(std::string& page, std::span<const std::byte> bytes) {
   constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
@@ -131,6 +112,52 @@ void append_base64(std::string& page, std::span<const std::byte> bytes) {
     out[1] = kDigits[bits >> 12 & 63];
     out[2] = kDigits[bits >> 6 & 63];
     out[3] = kDigits[bits & 63];
+  }
+}
+
+std::string picture_json(const GreyImage& image) {
+  std::string png = encode_png(image);
+  png.resize((png.size() + 2) / 3 * 3);  // Decoders stop at the last chunk.
+  std::string json = "\"data:image/png;base64,";
+  append_base64(json, std::as_bytes(std::span(png)));
+  return json + '"';
+}
+
+std::string restorations_json(std::span<const Restoration> restorations) {
+  JsonValues pairs;
+  for (const auto& [frame, before, after] : restorations) {
+    pairs.push_back(fmt::format(R"({{"frame":{},"before":{},"after":{}}})", frame, picture_json(before),
+                                picture_json(after)));
+  }
+  return json_array(pairs);
+}
+
+std::string run_json(const RunLog& log, const NeuralMap& map, std::span<const KeyframeId> piece,
+                     const MapSample& sample) {
+  const std::string map_json = fmt::format(
+      R"({{"camera":{},"metric":{},"landmarks":{},"coloured":{},"voxel":{},"points":{},"connected":{},"shown":{},)"
+      R"("step":{},"heightStep":{}}})",
+      map.from_cameras(), map.sparse.metric || log.scale == Scale::kLearned, sample.of_landmarks,
+      !sample.colours.empty(), json_number(sample.unit),
+      sample.of_landmarks ? map.sparse.landmarks.size() : map.point_count(), sample.total, sample.shown,
+      json_number(sample.step), json_number(sample.unit / ShownPoint::kHeightStepsPerVoxel));
+  return fmt::format(
+      R"({{"summary":{},"metres":{},"chart":{},"map":{},"path":{},"odometry":{},"loopEdges":{},)"
+      R"("restorations":{}}})",
+      format_summary(log), json_number(tracked_metres(log.frames)), chart_json(log.frames), map_json,
+      path_json(log.frames, &FrameLog::world_from_sensor, sample),
+      path_json(log.frames, &FrameLog::before_loops, sample), loop_edges_json(map, piece, sample),
+      restorations_json(log.restorations));
+}
+
+// In JSON a "<" can only be inside a string. Escaped, it cannot end the script element or open a comment.
+void append_in_script(std::string& page, std::string_view json) {
+  for (const char c : json) {
+    if (c == '<') {
+      page += "\\u003c";
+    } else {
+      page += c;
+    }
   }
 }
 

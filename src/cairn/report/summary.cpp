@@ -1,5 +1,6 @@
 #include "cairn/report/summary.h"
 
+#include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -33,19 +34,24 @@ std::string format_summary(const RunLog& log) {
     loops.push_back({{"from", loop.from}, {"to", loop.to}, {"detector", loop.detector}});
     if (loop.to_loaded_map) loops.back()["to_loaded_map"] = true;
   }
-  const Json summary{{"input", log.input},
-                     {"frames", log.frames_chosen},
-                     {"processed", log.frames.size()},
-                     {"tracked", log.tracked()},
-                     {"in_metres", log.scale != Scale::kUnknown},
-                     {"scale", name_of(log.scale)},
-                     {"seconds", thousandths(log.seconds)},
-                     {"stage_seconds", stages},
-                     {"peak_memory_mb", thousandths(log.peak_memory_mb)},
-                     {"lost", listed(log.lost_stretches())},
-                     {"degenerate", listed(log.degenerate_stretches())},
-                     {"loops", loops},
-                     {"notes", log.notes}};
+  const auto count = [&](auto test) { return std::ranges::count_if(log.frames, test, &FrameLog::blur); };
+  Json summary{{"input", log.input},
+               {"frames", log.frames_chosen},
+               {"processed", log.frames.size()},
+               {"tracked", log.tracked()},
+               {"in_metres", log.scale != Scale::kUnknown},
+               {"scale", name_of(log.scale)},
+               {"seconds", thousandths(log.seconds)},
+               {"stage_seconds", stages},
+               {"peak_memory_mb", thousandths(log.peak_memory_mb)},
+               {"lost", listed(log.lost_stretches())},
+               {"degenerate", listed(log.degenerate_stretches())},
+               {"loops", loops},
+               {"notes", log.notes}};
+  if (count([](const BlurLog& blur) { return blur.score > 0; }) > 0) {
+    summary["blurred"] = count(&BlurLog::blurred);
+    summary["restored"] = count(&BlurLog::restored);
+  }
   return summary.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 

@@ -75,7 +75,7 @@ class Runner {
     const std::unique_ptr<Extractor> extractor = make_extractor(options.features);
     Outputs outputs(job_.output, mapping_, options.checkpoint_seconds);
     const auto views = [&](MotionAid& aid, const auto& consume) {
-      return feed(recording, *extractor, aid, observer_, consume);
+      return feed(recording, *extractor, options.deblur == "auto", aid, observer_, consume);
     };
     CameraSlam slam(recording.rig(), options, std::move(map));
     if (odometer) slam.consult(std::move(*odometer), trained_height(options));
@@ -86,7 +86,7 @@ class Runner {
     Outputs outputs(job_.output, mapping_, job_.options.checkpoint_seconds);
     const auto views = [&](MotionAid& aid, const auto& consume) {
       aid = {};  // The network has no use for an IMU or wheels.
-      return feed(recording, NoFeatures(), aid, observer_, consume);
+      return feed(recording, NoFeatures(), /*neighbours=*/false, aid, observer_, consume);
     };
     return estimate(std::move(odometry), recording.size(), outputs, views).log;
   }

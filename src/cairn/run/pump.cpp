@@ -75,14 +75,23 @@ FeedReport pump(std::size_t total, std::size_t ahead, Observer& observer,
     }
     return work;
   };
-  const auto use = [&](const Work& work) {
-    if (stopped) return;
-    consumer.use(work);
+  std::optional<Work> held;
+  const auto use_held = [&] {
+    if (!held || stopped) return;
+    consumer.use(*held);
+    held.reset();
     stopped = observer.stop_requested();
+  };
+  const auto use = [&](Work work) {
+    use_held();
+    const bool waits = work.needs_next;
+    held = std::move(work);
+    if (!waits) use_held();
   };
   tbb::parallel_pipeline(ahead, tbb::make_filter<void, Work>(tbb::filter_mode::serial_in_order, read) &
                                     tbb::make_filter<Work, Work>(tbb::filter_mode::parallel, prepare) &
                                     tbb::make_filter<Work, void>(tbb::filter_mode::serial_in_order, use));
+  use_held();
   return std::move(consumer).finish(stopped);
 }
 

@@ -14,6 +14,7 @@ struct Work {
   std::function<void()> prepare{};         ///< Runs beside that of other frames. It may throw InputError.
   std::function<const FrameLog&()> use{};  ///< Runs in order.
   bool usable = true;                      ///< Until one is, the whole input may yet be refused.
+  bool needs_next = false;                 ///< It is used only once the next frame has been prepared.
 };
 
 struct FeedReport {

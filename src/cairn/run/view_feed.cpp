@@ -1,6 +1,7 @@
 #include "cairn/run/view_feed.h"
 
 #include <atomic>
+#include <utility>
 
 #include "cairn/core/error.h"
 #include "cairn/core/stopwatch.h"
@@ -11,14 +12,24 @@ namespace {
 // Enough to keep a second thread busy while a keyframe is mapped.
 constexpr std::size_t kViewsInFlight = 12;
 
+// A view's place in the queue. It stays empty if the frame cannot be read.
+struct Slot {
+  std::shared_ptr<View> view;
+  std::shared_ptr<Slot> next;
+};
+
 }  // namespace
 
-FeedReport feed(CameraRecording& recording, const Extractor& extractor, MotionAid& aid, Observer& observer,
+FeedReport feed(CameraRecording& recording, const Extractor& extractor, bool neighbours, MotionAid& aid,
+                Observer& observer,
                 const std::function<const FrameLog&(const std::shared_ptr<const View>&)>& consume) {
   std::atomic<double> reading = 0;
   std::atomic<double> extracting = 0;
   const Rig rig = recording.rig();
+  std::shared_ptr<Slot> newest;
+  std::shared_ptr<const View> used;
   FeedReport report = pump(recording.size(), kViewsInFlight, observer, [&]() -> std::optional<Work> {
+    const std::shared_ptr<Slot> before = std::exchange(newest, nullptr);
     std::optional<PendingFrame> pending;
     try {
       pending = recording.next();
@@ -26,20 +37,26 @@ FeedReport feed(CameraRecording& recording, const Extractor& extractor, MotionAi
       return Work{.error = error.what()};
     }
     if (!pending) return std::nullopt;
-    const auto view = std::make_shared<std::shared_ptr<const View>>();
-    const auto prepare = [&, view, decode = std::move(pending->decode)] {
+    const auto slot = std::make_shared<Slot>();
+    if (neighbours && before) before->next = slot;
+    newest = slot;
+    const auto prepare = [&, slot, decode = std::move(pending->decode)] {
       Stopwatch watch;
       Frame frame = decode();
       reading += watch.lap();
-      *view = std::make_shared<View>(std::move(frame), rig, extractor);
+      slot->view = std::make_shared<View>(std::move(frame), rig, extractor);
       extracting += watch.lap();
     };
-    const auto use = [&, view,
+    const auto use = [&, slot,
                       samples = recording.platform().samples_until(pending->stamp)]() -> const FrameLog& {
       aid.add(samples);
-      return consume(*view);
+      slot->view->previous = used;
+      if (slot->next) slot->view->next = slot->next->view;
+      const FrameLog& log = consume(slot->view);
+      used = slot->view;
+      return log;
     };
-    return Work{.notes = recording.notes(), .prepare = prepare, .use = use};
+    return Work{.notes = recording.notes(), .prepare = prepare, .use = use, .needs_next = neighbours};
   });
   report.stages = {{"reading", reading}, {"features", extracting}};
   return report;

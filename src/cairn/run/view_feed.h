@@ -8,8 +8,10 @@
 namespace cairn {
 
 /// Decodes frames and finds their features on all threads, ahead of `consume`, which gets them in order, each
-/// after `aid` got the samples up to it.
-FeedReport feed(CameraRecording& recording, const Extractor& extractor, MotionAid& aid, Observer& observer,
+/// after `aid` got the samples up to it. With `neighbours`, each comes one frame late, and knows the views
+/// before and after it.
+FeedReport feed(CameraRecording& recording, const Extractor& extractor, bool neighbours, MotionAid& aid,
+                Observer& observer,
                 const std::function<const FrameLog&(const std::shared_ptr<const View>&)>& consume);
 
 }  // namespace cairn

@@ -94,6 +94,7 @@ Outcome conclude(CameraSession session) {
   if (!session.steps.empty()) outcome.log.stages.push_back({"deepvo", session.deepvo_seconds});
   outcome.log.notes.insert(outcome.log.notes.end(), notes.begin(), notes.end());
   if (!outcome.map.sparse.metric) outcome.log.scale = learned ? Scale::kLearned : Scale::kUnknown;
+  outcome.log.restorations = std::move(session.restorations);
   return outcome;
 }
 

@@ -32,6 +32,7 @@ struct CameraSession {
   double loop_seconds = 0;
   double dense_seconds = 0;
   double deepvo_seconds = 0;
+  std::vector<Restoration> restorations{};
 
   /// Fits a frame's pose to its landmarks as they are now, and lets go of its sightings.
   void polish(std::size_t index);

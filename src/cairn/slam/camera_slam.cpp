@@ -18,12 +18,14 @@ constexpr std::size_t kFramesUnpolished = 900;
 CameraSlam::CameraSlam(const Rig& rig, const Options& options, NeuralMap map)
     : options_(options),
       initial_pose_(parse_pose(options.initial_pose)),
-      session_{CameraAtlas(std::move(map), rig.mode != CameraMode::kMono), rig} {}
+      session_{CameraAtlas(std::move(map), rig.mode != CameraMode::kMono), rig} {
+  if (options.deblur != "off") deblurrer_.emplace(options.features, options.deblur == "auto");
+}
 
 const FrameLog& CameraSlam::add(const std::shared_ptr<const View>& view) {
   if (steps_) steps_->add(view, session_);
   const Stopwatch whole;
-  const NumberedView numbered{session_.frames.size(), view};
+  NumberedView numbered{session_.frames.size(), view};
   FrameLog& log = session_.frames.emplace_back().log;
   log.frame = view->frame.frame;
   log.stamp = view->frame.stamp;
@@ -32,7 +34,9 @@ const FrameLog& CameraSlam::add(const std::shared_ptr<const View>& view) {
                  ? "the camera has not yet moved enough in front of a textured scene"
                  : "too few keypoints have a depth";
 
-  std::optional<Fix> fix = track(*view);
+  if (deblurrer_) log.blur = deblurrer_->judge(*view);
+  std::optional<Fix> fix = track(numbered.view, log.blur);
+  if (log.blur.restored) session_.restorations = deblurrer_->examples();
   if (!fix) fix = recover(numbered);
   if (fix) note(numbered, *fix);
   if (!starter_.waiting().empty() && log.lost.empty()) track_waiting();
@@ -48,17 +52,20 @@ const FrameLog& CameraSlam::add(const std::shared_ptr<const View>& view) {
   return log;
 }
 
-std::optional<Fix> CameraSlam::track(const View& view) {
+std::optional<Fix> CameraSlam::track(std::shared_ptr<const View>& tracked, BlurLog& blur) {
   if (!tracker_) return std::nullopt;
-  std::optional<Forecast> forecast = aid_.forecast(view.frame.stamp);
-  if (forecast && view.rig.mode == CameraMode::kMono) forecast->has_shift = false;
-  Fix fix = tracker_->track(map(), view, forecast);
+  std::optional<Forecast> forecast = aid_.forecast(tracked->frame.stamp);
+  if (forecast && tracked->rig.mode == CameraMode::kMono) forecast->has_shift = false;
+  const auto attempt = [&](const View& view) { return tracker_->track(map(), view, forecast); };
+  Fix fix = deblurrer_ ? deblurrer_->track(tracked, blur, attempt) : attempt(*tracked);
+  const View& view = *tracked;
   // The longer it is lost, the less its last pose says.
   bool holds = starter_.waiting().size() < kPatience ? fix.holds() : fix.recognises();
   if (dense_ && !fix.firm() && !view.frame.depth.empty())
     holds |= track_by_depth(view, tracker_->predict(view.frame.stamp, forecast), fix);
   if (!holds) return std::nullopt;
   tracker_->accept(view.frame.stamp, fix);
+  if (deblurrer_) deblurrer_->learn(map(), view, fix, tracker_->velocity(), blur);
   Mapper::account(map(), view, fix);
   return fix;
 }

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "cairn/blur/deblurrer.h"
 #include "cairn/core/options.h"
 #include "cairn/dense/dense_mapper.h"
 #include "cairn/motion/motion_aid.h"
@@ -40,7 +41,7 @@ class CameraSlam {
 
  private:
   LandmarkMap& map() { return session_.atlas.sparse(); }
-  std::optional<Fix> track(const View& view);
+  std::optional<Fix> track(std::shared_ptr<const View>& tracked, BlurLog& blur);
   bool track_by_depth(const View& view, const Pose& prediction, Fix& fix) const;
   std::optional<Fix> recover(const NumberedView& view);
   void start_piece(const Starter::Start& start);
@@ -57,6 +58,7 @@ class CameraSlam {
   std::optional<Tracker> tracker_;
   MotionAid aid_;
   Mapper mapper_;
+  std::optional<Deblurrer> deblurrer_;
   std::optional<DenseMapper> dense_;
   std::unique_ptr<StepRecorder> steps_;
   int run_ = 0;

@@ -18,6 +18,7 @@ struct Look {
   Patch patch;
   KeyframeId keyframe;
   Eigen::Matrix2f rays_per_pixel;
+  std::optional<Patch> coarse{};  ///< A level up, for views in which the finer detail is blurred away.
 };
 
 struct Landmark {

@@ -4,6 +4,7 @@
 
 #include "cairn/vision/bundle.h"
 #include "cairn/vision/ranging.h"
+#include "cairn/vision/smear.h"
 #include "cairn/vision/triangulation.h"
 
 namespace cairn {
@@ -17,20 +18,26 @@ constexpr std::size_t kAdjustedKeyframes = 8;
 constexpr int kAdjustmentSteps = 3;
 constexpr float kHostError = 0.3F;    // Of a landmark's first measurement, in pixels of its patch.
 constexpr float kLandmarkGap = 0.4F;  // Cells.
+constexpr float kTellingSmear = 5;    // Pixels.
 
 std::shared_ptr<const Look> take_look(const View& view, KeyframeId keyframe, const Eigen::Vector2f& ray,
                                       int level) {
   const Camera& camera = view.rig.camera;
-  return std::make_shared<Look>(
-      Look{Patch(view.pyramid, level, camera.pixel(ray.cast<double>()).cast<float>()), keyframe,
-           camera.pixels_per_ray(ray.cast<double>()).inverse().cast<float>()});
+  const Eigen::Vector2f pixel = camera.pixel(ray.cast<double>()).cast<float>();
+  return std::make_shared<Look>(Look{Patch(view.pyramid, level, pixel), keyframe,
+                                     camera.pixels_per_ray(ray.cast<double>()).inverse().cast<float>(),
+                                     Patch(view.pyramid, level + 1, pixel)});
 }
 
 int level_of(const Keypoint& keypoint) { return keypoint.scale < 2 ? 0 : 1; }
 
-// Whether a landmark's patch has to be bent so much that a new one would align better.
-bool outdated(const LandmarkMap& map, const Landmark& landmark, const Exposure& exposure) {
+// Whether a landmark's patch is so blurred, or has to be bent so much, that a new one would align better.
+bool outdated(const LandmarkMap& map, const Landmark& landmark, const View& view, const Exposure& exposure) {
   if (!landmark.look) return true;
+  const Smears smears =
+      smears_of(map, *landmark.look, landmark.position, view, exposure, map.calibration.shutter);
+  const float sharpening = smears.look.norm() - smears.view.norm();
+  if (std::abs(sharpening) > kTellingSmear) return sharpening > 0;
   const Eigen::Vector3d then = landmark.position - map.keyframes[landmark.look->keyframe].exposure.centre();
   const Eigen::Vector3d now = landmark.position - exposure.centre();
 
@@ -77,6 +84,8 @@ void Mapper::add_keyframe(LandmarkMap& map, std::shared_ptr<const View> view, co
   if (std::abs(map.calibration.readout) > kLeastReadout && !fix.sightings.empty())
     now.tail<3>() = fix.exposure.sweep.tail<3>() / map.calibration.readout;
   map.set_velocity(id, now);
+  Exposure exposure = fix.exposure;
+  exposure.smear = now * map.calibration.shutter;
   for (Sighting sighting : fix.sightings) {
     Landmark& landmark = map.landmarks[sighting.landmark];
     if (landmark.seen.empty()) continue;
@@ -85,7 +94,7 @@ void Mapper::add_keyframe(LandmarkMap& map, std::shared_ptr<const View> view, co
     map.observe(sighting.landmark, id, sighting.measurement);
     if (sighting.keypoint >= 0 && !landmark.fixed)
       landmark.descriptor = view->features.descriptors[sighting.keypoint];
-    if (!outdated(map, landmark, fix.exposure)) continue;
+    if (!outdated(map, landmark, *view, exposure)) continue;
     const int level =
         landmark.look ? landmark.look->patch.level() : level_of(view->features.keypoints[sighting.keypoint]);
     landmark.look = take_look(*view, id, sighting.measurement.ray, level);

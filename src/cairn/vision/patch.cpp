@@ -15,7 +15,9 @@ constexpr int kWindow = 12;  // Pixels compared, each way.
 constexpr float kHalfWindow = (kWindow - 1) / 2.F;
 constexpr float kTaperWidth = 3.5F;
 constexpr int kMostSteps = 10;
-constexpr float kReach = 5;  // Pixels of the level.
+constexpr float kReach = 5;          // Pixels of the level.
+constexpr float kSampleSpacing = 2;  // Along a smear, in pixels of the level.
+constexpr float kMostSamples = 12;
 constexpr float kLeastCorrelation = 0.75F;
 
 // Neighbouring pixels err together, and no patch is quite flat, so the fit's own covariance is too hopeful.
@@ -122,19 +124,25 @@ float Patch::sample(const Eigen::Vector2f& offset) const {
 }
 
 std::optional<Alignment> Patch::align(const Pyramid& pyramid, const Eigen::Vector2f& start,
-                                      const Eigen::Matrix2f& warp) const {
+                                      const Eigen::Matrix2f& warp, const Eigen::Vector2f& smear) const {
   const float area = warp.determinant() * static_cast<float>(1 << (2 * level_));
   if (!(area > 0.3F && area < 200)) return std::nullopt;
   const int level = std::clamp(static_cast<int>(std::log2(area) / 2 + 0.4F), 0, kLevels - 1);
   const auto size = static_cast<float>(1 << level);
   const Eigen::Matrix2f patch_from_window = warp.inverse() * (size / static_cast<float>(1 << level_));
-  Square<kWindow + 2> bordered;
-  for (int y = 0; y < kWindow + 2; ++y) {
-    Eigen::Vector2f offset =
-        patch_from_window * Eigen::Vector2f(-kHalfWindow - 1, static_cast<float>(y) - kHalfWindow - 1);
-    for (int x = 0; x < kWindow + 2; ++x, offset += patch_from_window.col(0)) bordered(y, x) = sample(offset);
+  const float samples = std::min(std::floor(smear.norm() / size / kSampleSpacing) + 1, kMostSamples);
+  Square<kWindow + 2> bordered = Square<kWindow + 2>::Zero();
+  for (int i = 0; i < static_cast<int>(samples); ++i) {
+    const Eigen::Vector2f shift = smear / size * ((static_cast<float>(i) + 0.5F) / samples - 0.5F);
+    for (int y = 0; y < kWindow + 2; ++y) {
+      Eigen::Vector2f offset =
+          patch_from_window *
+          (shift + Eigen::Vector2f(-kHalfWindow - 1, static_cast<float>(y) - kHalfWindow - 1));
+      for (int x = 0; x < kWindow + 2; ++x, offset += patch_from_window.col(0))
+        bordered(y, x) += sample(offset);
+    }
   }
-  const Template expected(bordered);
+  const Template expected(bordered / samples);
 
   // Inverse compositional Lucas-Kanade.
   Eigen::Vector2f at = start / size;

@@ -27,9 +27,11 @@ class Patch {
   Patch(const Pyramid& pyramid, int level, const Eigen::Vector2f& pixel);
 
   /// Looks within a few pixels of `start`, at the level that suits the patch's size there. `warp` takes
-  /// full-pixel offsets in the patch's own image to those in `pyramid`. Gain and offset may differ.
+  /// full-pixel offsets in the patch's own image to those in `pyramid`. Gain and offset may differ. The patch
+  /// is first blurred along `smear`, a line in the full pixels of `pyramid`.
   [[nodiscard]] std::optional<Alignment> align(const Pyramid& pyramid, const Eigen::Vector2f& start,
-                                               const Eigen::Matrix2f& warp) const;
+                                               const Eigen::Matrix2f& warp,
+                                               const Eigen::Vector2f& smear = Eigen::Vector2f::Zero()) const;
 
   [[nodiscard]] int level() const { return level_; }
   [[nodiscard]] std::uint8_t grey() const { return pixels_[kSide * (kSide + 1) / 2]; }

@@ -1,6 +1,7 @@
 #include "cairn/vision/search.h"
 
 #include "cairn/features/matching.h"
+#include "cairn/vision/smear.h"
 
 namespace cairn {
 namespace {
@@ -9,6 +10,12 @@ constexpr double kWidestAngle = 0.6;  // Its cosine.
 constexpr float kRatio = 0.85F;
 constexpr int kTriedInCell = 2;
 constexpr float kKeypointReach = 3;  // Pixels, at the keypoint's scale.
+
+// Lengths of smears, in pixels.
+constexpr float kLeastSmear = 3;
+constexpr float kMostFineSmear = 16;  // This one in the patch's own.
+constexpr float kKeypointsSlideFrom = 6;
+constexpr float kKeypointSlide = 0.1F;  // As a share of the smear.
 
 struct Nearest {
   int keypoint = -1;
@@ -41,6 +48,19 @@ int keypoint_at(const Landmark& landmark, const View& view, const Eigen::Vector2
   return (keypoint.pixel - pixel).norm() < reach * keypoint.scale ? nearest.keypoint : -1;
 }
 
+// The fine patch is the more exact, and the coarse one survives more blur.
+std::optional<Alignment> align_look(const Look& look, const View& view, const Eigen::Vector2f& start,
+                                    const Eigen::Matrix2f& warp, const Smears& smears) {
+  Eigen::Vector2f excess = smears.excess();
+  if (excess.norm() < kLeastSmear) excess.setZero();
+  const float length = smears.longest() / static_cast<float>(1 << look.patch.level());
+  std::optional<Alignment> found;
+  if (length < kMostFineSmear) found = look.patch.align(view.pyramid, start, warp, excess);
+  if (!found && look.coarse && length > kLeastSmear)
+    found = look.coarse->align(view.pyramid, start, warp, excess);
+  return found;
+}
+
 std::optional<Sighting> sight(const LandmarkMap& map, const Prospect& prospect, const View& view,
                               const Exposure& exposure) {
   const Landmark& landmark = map.landmarks[prospect.landmark];
@@ -52,13 +72,17 @@ std::optional<Sighting> sight(const LandmarkMap& map, const Prospect& prospect, 
   // With its range in doubt, a landmark may be further from its prediction than a patch can slide.
   const int hint =
       keypoint_at(landmark, view, prospect.pixel, landmark.range_error > 0.05 ? 8 : kKeypointReach);
-  const std::optional<Alignment> found = landmark.look->patch.align(
-      view.pyramid, hint < 0 ? prospect.pixel : view.features.keypoints[hint].pixel,
-      warp_of(map, *landmark.look, landmark.position, view, exposure));
+  const Smears smears =
+      smears_of(map, *landmark.look, landmark.position, view, exposure, map.calibration.shutter);
+  const bool hinted = hint >= 0 && smears.longest() < kKeypointsSlideFrom;
+  const std::optional<Alignment> found =
+      align_look(*landmark.look, view, hinted ? view.features.keypoints[hint].pixel : prospect.pixel,
+                 warp_of(map, *landmark.look, landmark.position, view, exposure), smears);
   const std::optional<Measurement> measurement =
-      found ? view.measure(found->pixel, found->covariance) : std::nullopt;
+      found ? view.measure(found->pixel, found->covariance + smears.doubt()) : std::nullopt;
   if (!measurement) return std::nullopt;
-  return Sighting{prospect.landmark, *measurement, keypoint_at(landmark, view, found->pixel, 2), true};
+  const float reach = 2 + kKeypointSlide * smears.longest();
+  return Sighting{prospect.landmark, *measurement, keypoint_at(landmark, view, found->pixel, reach), true};
 }
 
 }  // namespace

@@ -10,6 +10,9 @@ struct SelfCalibration {
   double depth_bias =
       0;  ///< In 1/m. A stereo rig that is bent by a hundredth of a degree has one that matters.
 
+  /// Seconds for which the shutter is open, as the blur of patches shows. With 0, tracking ignores blur.
+  double shutter = 0;
+
   [[nodiscard]] Measurement corrected(Measurement measurement) const {
     measurement.inverse_depth -= static_cast<float>(depth_bias);
     return measurement;

@@ -7,21 +7,20 @@ constexpr double kNear = 2 * kDegree;
 constexpr double kWide = 7 * kDegree;
 constexpr double kMostIntervals = 5;  // For which a velocity is kept up.
 
-double merit(const Fix& fix) { return static_cast<double>(fix.sightings.size()) + 2.0 * fix.confirmed; }
-
 }  // namespace
 
 Fix Tracker::track(const LandmarkMap& map, const View& view, const std::optional<Forecast>& forecast) const {
   const std::vector<LandmarkId> landmarks = local_landmarks(map, seen_);
-  const Exposure guess{predict(view.frame.stamp, forecast), velocity_ * map.calibration.readout};
+  const Exposure guess{predict(view.frame.stamp, forecast), velocity_ * map.calibration.readout,
+                       velocity_ * map.calibration.shutter};
   Fix best = track_from(map, landmarks, view, guess, kNear);
   const auto settled = [&] { return best.firm() && best.share() > 0.8 * usual_share_; };
   const auto consider = [&](Fix fix) {
-    if (merit(fix) > merit(best)) best = std::move(fix);
+    if (fix.merit() > best.merit()) best = std::move(fix);
   };
   if (!settled()) consider(track_from(map, landmarks, view, guess, kWide));
   if (!settled() && forecast)
-    consider(track_from(map, landmarks, view, {predict(view.frame.stamp), guess.sweep}, kWide));
+    consider(track_from(map, landmarks, view, {predict(view.frame.stamp), guess.sweep, guess.smear}, kWide));
   if (!settled() && (!best.firm() || best.share() < 0.6 * usual_share_)) {
     const std::vector<LandmarkMap::Neighbour> neighbours = map.neighbours(seen_);
     if (!neighbours.empty()) consider(track_at(map, neighbours.front().keyframe, landmarks, view));

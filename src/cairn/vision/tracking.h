@@ -20,6 +20,9 @@ struct Fix {
   }
   [[nodiscard]] std::vector<LandmarkId> landmarks() const;
 
+  /// Ranks the fixes of one frame.
+  [[nodiscard]] double merit() const { return static_cast<double>(sightings.size()) + 2.0 * confirmed; }
+
   /// Enough to go on from the last frame.
   [[nodiscard]] bool holds() const;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <vector>
 
 #include "cairn/core/frame.h"
@@ -68,6 +69,8 @@ class View {
   std::vector<Measurement> measurements;  ///< One for each keypoint.
   int match_distance;
   Grid grid;
+  std::weak_ptr<const View> previous;  ///< The frames on either side, which help to restore a blurred one.
+  std::weak_ptr<const View> next;
 
  private:
   [[nodiscard]] bool masked(const Eigen::Vector2f& pixel) const {

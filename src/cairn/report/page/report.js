@@ -67,6 +67,10 @@ function showCharts({summary, chart, map}) {
     map.camera
       ? {title: "Reprojection error (RMS)", key: "rms", scale: 1, unit: "px"}
       : {title: "Distance to the map (RMS)", key: "rms", scale: 100, unit: "cm"},
+    ...(chart.steps.some((step) => step.sharpness !== null) ? [
+      {title: "Blur score (higher is sharper)", key: "sharpness", scale: 1, unit: "points"},
+      {title: "Length of the motion blur", key: "smear", scale: 1, unit: "px"},
+    ] : []),
     {title: "Time spent", key: "seconds", scale: 1000, unit: "ms"},
   ];
   const bands = ["degenerate", "lost"].flatMap((kind) => summary[kind].map((stretch) => ({kind, ...stretch})));
@@ -79,6 +83,16 @@ function showCharts({summary, chart, map}) {
     (step) => (byId("readout").textContent = step ? describe(step) : idle));
   window.addEventListener("resize", draw);
   draw();
+}
+
+function showBlur({summary, restorations}) {
+  if (!summary.blurred && !summary.restored) return byId("blur").remove();
+  byId("blurCounts").textContent =
+    `Frames that scored as blurred: ${number(summary.blurred)}. Restored, as they then tracked better: ${number(summary.restored)}.`;
+  const picture = (src, alt) => element("figure", Object.assign(element("img"), {src, alt}), element("figcaption", alt));
+  for (const {frame, before, after} of restorations) {
+    byId("restorations").append(element("div", picture(before, `Middle of frame ${frame}`), picture(after, "Restored")));
+  }
 }
 
 function readCloud({step, heightStep, coloured}) {
@@ -158,4 +172,5 @@ const run = JSON.parse(byId("run").textContent);
 showHeadline(run);
 showTables(run.summary);
 showCharts(run);
+showBlur(run);
 byId("caption").textContent = showView(run);

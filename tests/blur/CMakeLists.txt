@@ -1,0 +1,1 @@
+cairn_tests(blur cairn_blur cairn_sim OpenCV::imgproc)

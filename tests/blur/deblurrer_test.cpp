@@ -1,0 +1,85 @@
+#include "cairn/blur/deblurrer.h"
+
+#include <gtest/gtest.h>
+
+#include "cairn/sim/camera_simulation.h"
+#include "cairn/vision/mapper.h"
+
+namespace cairn {
+namespace {
+
+std::shared_ptr<const View> view_of(const sim::CameraSimulation& simulation, std::size_t frame) {
+  return std::make_shared<View>(simulation.frame(frame), simulation.rig(), *make_extractor("orb"));
+}
+
+sim::CameraSimulation gallery(double exposure) {
+  sim::CameraScenario scenario = sim::short_loop(CameraMode::kRgbd);
+  scenario.exposure_s = exposure;
+  return sim::CameraSimulation(scenario);
+}
+
+Fix fix_of(std::size_t found) {
+  Fix fix;
+  fix.sightings.resize(found);
+  fix.tried.resize(200);
+  fix.confirmed = static_cast<int>(found / 2);
+  return fix;
+}
+
+TEST(ShutterTimer, FindsTheExposureFromSharpPatches) {
+  constexpr std::size_t kFrame = 45;
+  const sim::CameraSimulation sharp = gallery(0);
+  const Twist velocity = 10 *
+                         log_se3(sharp.truth()[kFrame - 1].world_from_sensor.inverse() *
+                                 sharp.truth()[kFrame + 1].world_from_sensor) /
+                         2;
+  LandmarkMap map;
+  Mapper().add_keyframe(map, view_of(sharp, kFrame), {}, Twist::Zero());
+  for (const double exposure : {0.0, 0.1}) {
+    const std::shared_ptr<const View> view = view_of(gallery(exposure), kFrame);
+    const Fix fix = refine(map, map.keyframes[0].landmarks, *view, {});
+    ShutterTimer timer;
+    for (int i = 0; i < 4; ++i) timer.observe(map, *view, fix, velocity);
+    EXPECT_NEAR(timer.seconds(), exposure, 0.04);  // The lengths tried are 30 to 50 % apart.
+  }
+}
+
+TEST(Deblurrer, RestoresOnlyBlurredFramesThatTrackPoorlyAndKeepsTheBetter) {
+  const std::shared_ptr<const View> raw = view_of(gallery(0), 3);
+  const auto expect = [&](float score, std::size_t found_raw, std::size_t found_restored, int attempts,
+                          bool restored) {
+    Deblurrer deblurrer("orb", true);
+    std::shared_ptr<const View> view = raw;
+    BlurLog log{.score = score, .threshold = 10};
+    const Fix fix = deblurrer.track(view, log, [&](const View& tried) {
+      --attempts;
+      return fix_of(&tried == raw.get() ? found_raw : found_restored);
+    });
+    EXPECT_EQ(attempts, 0);
+    EXPECT_EQ(log.restored, restored);
+    EXPECT_EQ(view->frame.grey != raw->frame.grey, restored);
+    EXPECT_EQ(fix.sightings.size(), restored ? found_restored : found_raw);
+    EXPECT_EQ(deblurrer.examples().size(), restored ? 1 : 0);
+  };
+  expect(20, 30, 150, 1, false);
+  expect(5, 150, 180, 1, false);
+  expect(5, 40, 30, 2, false);
+  expect(5, 30, 150, 2, true);
+}
+
+TEST(Deblurrer, TriesEverLessOftenWhileRestoringDoesNotHelp) {
+  std::shared_ptr<const View> view = view_of(gallery(0), 3);
+  Deblurrer deblurrer("orb", true);
+  BlurLog log{.score = 5, .threshold = 10};
+  int attempts = 0;
+  for (int i = 0; i < 21; ++i) {
+    deblurrer.track(view, log, [&](const View&) {
+      ++attempts;
+      return Fix{};
+    });
+  }
+  EXPECT_EQ(attempts, 21 + 6);
+}
+
+}  // namespace
+}  // namespace cairn

@@ -1,0 +1,118 @@
+#include <gtest/gtest.h>
+
+#include <opencv2/imgproc.hpp>
+
+#include "cairn/blur/restorer.h"
+#include "cairn/blur/score.h"
+#include "cairn/core/image_mat.h"
+#include "cairn/vision/smear.h"
+
+namespace cairn {
+namespace {
+
+GreyImage boxes(int width, int height) {
+  GreyImage image(width, height);
+  cv::RNG random(1);
+  for (int i = 0; i < width * height / 100; ++i) {
+    const cv::Rect box{random.uniform(-20, width), random.uniform(-20, height), random.uniform(6, 40),
+                       random.uniform(6, 40)};
+    cv::rectangle(as_mat(image), box, random.uniform(30, 220), cv::FILLED);
+  }
+  cv::GaussianBlur(as_mat(image), as_mat(image), {}, 0.6);
+  return image;
+}
+
+// Along x, with a sensor's noise. An odd length leaves the image in its place.
+GreyImage smeared(GreyImage image, int length) {
+  cv::Mat noise(image.height, image.width, CV_32F);
+  cv::RNG(length).fill(noise, cv::RNG::NORMAL, 0, 2);
+  cv::blur(as_mat(image).clone(), as_mat(image), {length, 1});
+  cv::add(as_mat(image), noise, as_mat(image), cv::noArray(), CV_8U);
+  return image;
+}
+
+TEST(BlurGauge, ScoresFallWithTheLengthOfTheBlur) {
+  float last = 1000;
+  for (const int length : {1, 3, 5, 9, 13}) {
+    const float score = BlurGauge().judge(smeared(boxes(320, 240), length)).score;
+    EXPECT_LT(score, 0.97 * last) << length;
+    last = score;
+  }
+}
+
+TEST(BlurGauge, FlagsBlurButNeitherDimLightNorAPlainWall) {
+  const GreyImage scene = boxes(320, 240);
+  GreyImage dim = scene;
+  as_mat(dim) *= 0.4;
+  GreyImage half_plain = scene;
+  as_mat(half_plain).colRange(0, 220) = 128;
+  GreyImage plain = scene;
+  as_mat(plain) = 128;
+
+  BlurGauge gauge;
+  const auto blurred = [&](const GreyImage& image, int length) {
+    for (int i = 0; i < 5; ++i) EXPECT_FALSE(gauge.judge(smeared(scene, 1)).blurred());
+    return gauge.judge(smeared(image, length)).blurred();
+  };
+  EXPECT_FALSE(blurred(dim, 1));
+  EXPECT_FALSE(blurred(half_plain, 1));
+  EXPECT_FALSE(blurred(plain, 1));
+  EXPECT_TRUE(blurred(scene, 35));
+}
+
+TEST(BlurGauge, GetsUsedToASofterScene) {
+  const GreyImage sharp = boxes(160, 120);
+  GreyImage soft(sharp.width, sharp.height);
+  cv::GaussianBlur(as_mat(sharp), as_mat(soft), {}, 2);
+  BlurGauge gauge;
+  for (int i = 0; i < 60; ++i) gauge.judge(sharp);
+  for (int i = 0; i < 30; ++i) EXPECT_TRUE(gauge.judge(soft).blurred());
+  for (int i = 0; i < 30; ++i) gauge.judge(soft);
+  EXPECT_FALSE(gauge.judge(soft).blurred());
+}
+
+TEST(BlurGauge, GivesATinyImageNoScore) { EXPECT_EQ(BlurGauge().judge(boxes(300, 9)).score, 0); }
+
+TEST(Restorer, SharpensEveryStripOfAnImageOfAnySize) {
+  const GreyImage sharp = boxes(150, 530);
+  const GreyImage blurred = smeared(sharp, 9);
+  const GreyImage restored = Restorer().restore({}, blurred, {});
+  for (int row = 0; row < sharp.height; row += 106) {
+    const auto psnr = [&](const GreyImage& image) {
+      return cv::PSNR(as_mat(image).rowRange(row, row + 106), as_mat(sharp).rowRange(row, row + 106));
+    };
+    EXPECT_GT(psnr(restored), psnr(blurred) + 1) << row;
+  }
+  EXPECT_EQ(Restorer().restore(sharp, GreyImage(3, 1), {}).pixels.size(), 3);
+}
+
+TEST(Patch, IsFoundMoreOftenInABlurredImageOnceSmearedAlike) {
+  const GreyImage scene = boxes(320, 240);
+  const Pyramid sharp = make_pyramid(scene);
+  const Pyramid blurred = make_pyramid(smeared(scene, 15));
+  const auto found = [&](const Eigen::Vector2f& smear) {
+    int count = 0;
+    for (int i = 0; i < 100; ++i) {
+      const Eigen::Vector2f pixel = (Eigen::Array2i(i % 10, i / 10) * 18 + 40).cast<float>();
+      const auto at = Patch(sharp, 1, pixel)
+                          .align(blurred, pixel + Eigen::Vector2f(2, -1), Eigen::Matrix2f::Identity(), smear);
+      count += static_cast<int>(at && (at->pixel - pixel).norm() < 0.5);
+    }
+    return count;
+  };
+  EXPECT_GT(found({15, 0}), 80);
+  EXPECT_GT(found({15, 0}), 1.3 * found({0, 0}));
+}
+
+TEST(Smears, OnlyBlurThatTheLookLacksIsAddedToIt) {
+  const auto excess = [](const Eigen::Vector2f& view, const Eigen::Vector2f& look) {
+    return Smears{view, look}.excess();
+  };
+  EXPECT_TRUE(excess({0, 5}, {0, -3}).isApprox(Eigen::Vector2f(0, 4)));
+  EXPECT_TRUE(excess({0, 5}, {9, 0}).isApprox(Eigen::Vector2f(0, 5)));
+  EXPECT_TRUE(excess({0, 5}, {0, 9}).isZero());
+  EXPECT_TRUE(excess({0, 0}, {0, 0}).isZero());
+}
+
+}  // namespace
+}  // namespace cairn
