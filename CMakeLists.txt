@@ -3,6 +3,10 @@ project(cairn VERSION 0.1.0 DESCRIPTION "Learned SLAM in real time on a CPU" LAN
 
 option(CAIRN_TESTS "Build the tests" ON)
 
+# Most of a source's compile time goes on Eigen, which a folder compiled as one unit pays for once.
+option(CMAKE_UNITY_BUILD "Compile each folder as one unit" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)

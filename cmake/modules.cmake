@@ -2,6 +2,8 @@
 function(cairn_module name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_library(cairn_${name} STATIC ${sources})
+  list(FILTER sources INCLUDE REGEX "_simd\\.cpp$")
+  set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   target_include_directories(cairn_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(cairn_${name} ${ARGN})
 endfunction()

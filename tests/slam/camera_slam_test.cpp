@@ -44,7 +44,7 @@ double ate(const Outcome& outcome, const sim::CameraSimulation& simulation) {
 }
 
 // With the origin at frame 0 and no alignment.
-double worst_error(const RunLog& log, const sim::CameraSimulation& simulation) {
+double worst_offset(const RunLog& log, const sim::CameraSimulation& simulation) {
   const Pose origin_from_world = simulation.truth().front().world_from_sensor.inverse();
   double worst = 0;
   for (const auto& [stamp, pose] : log.trajectory())
@@ -123,7 +123,7 @@ TEST(CameraSlam, RelocalisesAfterDarknessAndAJump) {
   const Outcome outcome = drive(simulation, {.stretches = {{0, 60}, {205, 225}}, .spoil = darken});
   EXPECT_EQ(outcome.log.tracked(), 70);
   EXPECT_THAT(outcome.log.lost_stretches(), testing::SizeIs(1));
-  EXPECT_LT(worst_error(outcome.log, simulation), 0.05);
+  EXPECT_LT(worst_offset(outcome.log, simulation), 0.05);
 }
 
 TEST(CameraSlam, GoesOnInAMapAndLeavesItAsItWas) {
@@ -133,11 +133,11 @@ TEST(CameraSlam, GoesOnInAMapAndLeavesItAsItWas) {
     const sim::CameraSimulation simulation(sim::short_loop(mode));
     const Outcome inside = drive(simulation, {.stretches = {{210, 230}}, .map = map});
     EXPECT_EQ(inside.log.tracked(), 20);
-    EXPECT_LT(worst_error(inside.log, simulation), 0.05);
+    EXPECT_LT(worst_offset(inside.log, simulation), 0.05);
 
     const Outcome arriving = drive(simulation, {.stretches = {{150, 215}}, .map = map});
     EXPECT_EQ(arriving.log.tracked(), 65);
-    EXPECT_LT(worst_error(arriving.log, simulation), 0.3);
+    EXPECT_LT(worst_offset(arriving.log, simulation), 0.3);
     EXPECT_GT(arriving.map.sparse.landmarks.size(), map.sparse.landmarks.size());
     for (std::size_t i = 0; i < map.keyframes.size(); ++i)
       EXPECT_TRUE(within(arriving.map.keyframes[i].world_from_sensor, map.keyframes[i].world_from_sensor,

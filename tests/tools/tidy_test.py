@@ -7,7 +7,7 @@ import unittest
 from pathlib import Path
 
 from tools.lint import ROOT
-from tools.tidy import tidy, without_clashes
+from tools.tidy import tidy
 
 PRIVATE = "namespace {\n\nconstexpr int kSize = 1;\n\n}  // namespace\n"
 FAULTY = "double half(int n) { return 1.0 * (n / 2); }\n"
@@ -18,13 +18,15 @@ class TidyTest(unittest.TestCase):
         self.root = Path(tempfile.mkdtemp()).resolve()
         self.addCleanup(shutil.rmtree, self.root)
         shutil.copy(ROOT / ".clang-tidy", self.root)
-        (self.root / "build").mkdir()
+        (self.root / "build/Unity").mkdir(parents=True)
 
     def project(self, **texts):
         sources = [self.root / f"{name}.cpp" for name in texts]
         for source, text in zip(sources, texts.values(), strict=True):
             source.write_text(text)
-        commands = [{"file": str(source), "command": f"c++ -std=c++20 -c {source}"} for source in sources]
+        unit = self.root / "build/Unity/unity_0_cxx.cxx"
+        unit.write_text("".join(f'#include "{source}"\n' for source in sources))
+        commands = [{"file": str(unit), "command": f"c++ -std=c++20 -c {unit}"}]
         (self.root / "build/compile_commands.json").write_text(json.dumps(commands))
         return sources
 
@@ -38,12 +40,8 @@ class TidyTest(unittest.TestCase):
         report = self.report(self.project(a=PRIVATE, b=FAULTY))
         self.assertRegex(report, r"b\.cpp:1:.*bugprone-integer-division")
 
-    def test_keeps_sources_with_the_same_private_name_apart(self):
-        a, b, c = self.project(a=PRIVATE, b=PRIVATE, c=FAULTY)
-        self.assertEqual(without_clashes([a, b, c]), [[a, c], [b]])
-
-    def test_an_unforeseen_clash_is_no_finding(self):
-        self.assertEqual(self.report(self.project(a="static int n;\n", b="static int n;\n")), "")
+    def test_clean_sources_give_no_report(self):
+        self.assertEqual(self.report(self.project(a=PRIVATE)), "")
 
     def test_reports_a_source_that_does_not_compile_or_is_not_built(self):
         self.assertIn("b.cpp:1", self.report(self.project(a=PRIVATE, b="nonsense\n")))

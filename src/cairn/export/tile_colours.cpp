@@ -8,7 +8,7 @@ namespace {
 constexpr int kBlended = 3;
 
 // Voxels squared, added to a point's squared distance.
-constexpr float kSoftening = 0.05F;
+constexpr float kColourSoftening = 0.05F;
 constexpr float kFacingOtherWay = 4;
 
 struct Near {
@@ -33,7 +33,7 @@ class SourceIndex {
       const auto bin = bins_.find(cell_key(low + Cell(corner & 1, corner >> 1 & 1, corner >> 2)));
       if (bin == bins_.end()) continue;
       for (const ColourSource* source : bin->second) {
-        Near near{(source->position - at).squaredNorm() * cell_ * cell_ + kSoftening, source};
+        Near near{(source->position - at).squaredNorm() * cell_ * cell_ + kColourSoftening, source};
         if (near.squared >= found.back().squared) continue;
         if (source->axes.col(2).dot(normal) < -0.3F) near.squared += kFacingOtherWay;
         for (Near& kept : found) {

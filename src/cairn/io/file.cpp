@@ -17,14 +17,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-class Descriptor {
+class FileHandle {
  public:
-  Descriptor(const fs::path& path, int flags) : number_(::open(path.c_str(), flags | O_CLOEXEC, 0666)) {}
-  ~Descriptor() {
+  FileHandle(const fs::path& path, int flags) : number_(::open(path.c_str(), flags | O_CLOEXEC, 0666)) {}
+  ~FileHandle() {
     if (number_ >= 0) ::close(number_);
   }
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
+  FileHandle(const FileHandle&) = delete;
+  FileHandle& operator=(const FileHandle&) = delete;
 
   [[nodiscard]] int get() const { return number_; }
 
@@ -53,7 +53,7 @@ fs::path writable_folder(const fs::path& name) {
 }  // namespace
 
 std::string_view read_file(const fs::path& path, std::size_t max_bytes, std::string& buffer) {
-  const Descriptor file(path, O_RDONLY);
+  const FileHandle file(path, O_RDONLY);
   struct stat status {};
   if (file.get() < 0 || ::fstat(file.get(), &status) != 0) throw read_error(path);
 
@@ -131,7 +131,7 @@ void StagedFile::publish() {
   close();
   if (std::rename(hidden_.c_str(), path_.c_str()) != 0) throw write_error(path_);
   // Makes the rename durable. Some file systems cannot sync a folder, and the file is complete anyway.
-  ::fsync(Descriptor(hidden_.parent_path(), O_RDONLY | O_DIRECTORY).get());
+  ::fsync(FileHandle(hidden_.parent_path(), O_RDONLY | O_DIRECTORY).get());
   hidden_.clear();
 }
 

@@ -76,7 +76,7 @@ cv::Mat view(const RawImage& image) {
 }
 
 template <typename Pixel>
-Image<Pixel> convert(const RawImage& image, int code, int bits) {
+Image<Pixel> convert_pixels(const RawImage& image, int code, int bits) {
   if (image.sample == Sample::kFloat) throw InputError("its pixels are floats: it is depth, not a picture");
   if (conversion(image.channels).count == 2 && image.width % 2 != 0) {
     throw InputError("it is {} pixels wide, but YUV 4:2:2 comes in pairs", image.width);
@@ -154,7 +154,7 @@ int bits_in_use(const RawImage& image) {
 GreyImage to_grey(RawImage image, int bits) {
   if (!image.luma.empty()) return std::move(image.luma);
   if (image.channels != Channels::kGrey || image.sample != Sample::kByte) {
-    return convert<std::uint8_t>(image, conversion(image.channels).to_grey, bits);
+    return convert_pixels<std::uint8_t>(image, conversion(image.channels).to_grey, bits);
   }
   GreyImage grey;
   grey.width = image.width;
@@ -164,7 +164,7 @@ GreyImage to_grey(RawImage image, int bits) {
 }
 
 ColourImage to_colour(const RawImage& image, int bits) {
-  return convert<Rgb>(image, conversion(image.channels).to_rgb, bits);
+  return convert_pixels<Rgb>(image, conversion(image.channels).to_rgb, bits);
 }
 
 DepthImage to_depth(const RawImage& image, double units_per_metre) {

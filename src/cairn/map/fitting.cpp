@@ -7,8 +7,8 @@ namespace cairn {
 namespace {
 
 constexpr int kPointsPerRay = 4;
-constexpr float kLargestTilt = 0.98F;    // The cosine of 11 degrees.
-constexpr float kLeastVariance = 0.01F;  // Of an end point, in voxels squared.
+constexpr float kLargestTilt = 0.98F;       // The cosine of 11 degrees.
+constexpr float kLeastFitVariance = 0.01F;  // Of an end point, in voxels squared.
 constexpr float kOffSurfaceWeight = 0.2F;
 constexpr float kEikonalWeight = 20;
 
@@ -115,7 +115,7 @@ class BatchFitter {
 
   void sample(const NeuralPoint& point, const Eigen::Matrix3f& to_local,
               std::span<const Eigen::Vector3f> hits, const Eigen::Vector3f& to_viewer, Random random) {
-    const float precision = 1 / (kLeastVariance + point.roughness);
+    const float precision = 1 / (kLeastFitVariance + point.roughness);
     const int count = static_cast<int>(hits.size());
     total_weight_[lanes_] = 0;
     for (int i = 0; i < FitBatch::kMostRays; ++i) {

@@ -16,7 +16,7 @@ constexpr float kFoliageRoughness = 0.08F;
 
 constexpr float kBeamError = 0.001F;      // Radians.
 constexpr float kLeastTolerance = 0.06F;  // Metres: three times a LiDAR's usual noise.
-constexpr std::size_t kChunk = 128;
+constexpr std::size_t kQueryChunk = 128;
 constexpr std::size_t kCoarsePoints = 500;
 
 // Calls `visit(first, positions)` on chunks of the scan, placed in the field's frame.
@@ -24,8 +24,8 @@ template <typename Visit>
 void for_each_placed(const Scan& scan, const SweepPose& pose, const Visit& visit) {
   const Deskewer deskew(pose.motion);
   const Eigen::Isometry3f field_from_sensor = pose.field_from_sensor.cast<float>();
-  for_each_chunk(scan.points.size(), kChunk, [&](std::size_t begin, std::size_t end) {
-    std::array<Eigen::Vector3f, kChunk> placed;
+  for_each_chunk(scan.points.size(), kQueryChunk, [&](std::size_t begin, std::size_t end) {
+    std::array<Eigen::Vector3f, kQueryChunk> placed;
     for (std::size_t i = begin; i < end; ++i) placed[i - begin] = field_from_sensor * deskew(scan, i);
     visit(begin, std::span<const Eigen::Vector3f>(placed.data(), end - begin));
   });
@@ -36,7 +36,7 @@ std::vector<Tangent> field_tangents(const NeuralField& field, const Scan& scan, 
   const float voxel_squared = field.voxel_size() * field.voxel_size();
   std::vector<Tangent> tangents(scan.points.size());
   for_each_placed(scan, pose, [&](std::size_t first, std::span<const Eigen::Vector3f> placed) {
-    std::array<FieldValue, kChunk> values;
+    std::array<FieldValue, kQueryChunk> values;
     field.evaluate(placed, values, viewpoint);
     for (std::size_t i = 0; i < placed.size(); ++i) {
       const FieldValue& value = values[i];

@@ -23,7 +23,7 @@ struct Mesh {
     std::size_t first_triangle;
     Material material;
   };
-  std::vector<Object> objects;
+  std::vector<Object> objects{};
 
   /// What is added next has a colour and a texture of its own. Faces that overlap in one plane must belong
   /// to one object, or they flicker.

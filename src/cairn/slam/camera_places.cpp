@@ -20,16 +20,16 @@ std::vector<bool> within_reach(const LandmarkMap& map, std::span<const LandmarkI
 // The newest keyframe's unit of length in that of the landmarks of `fix`, from the points that both have.
 std::optional<double> relative_scale(const LandmarkMap& map, const Fix& fix, const View& view) {
   if (view.rig.mode != CameraMode::kMono) return 1;
-  constexpr float kMostRangeError = 0.15F;
+  constexpr float kMostUsefulError = 0.15F;
   const Vantage& keyframe = map.keyframes.back();
   const auto near = static_cast<float>(view.grid.side() / 2 / view.rig.camera.focal.x());
   std::vector<double> ratios;
   for (const LandmarkId id : keyframe.landmarks) {
-    if (map.landmarks[id].range_error > kMostRangeError) continue;
+    if (map.landmarks[id].range_error > kMostUsefulError) continue;
     const Eigen::Vector3d own = keyframe.exposure.camera_from_world * map.landmarks[id].position;
     for (const Sighting& sighting : fix.sightings) {
       const Landmark& old = map.landmarks[sighting.landmark];
-      if (old.range_error < kMostRangeError &&
+      if (old.range_error < kMostUsefulError &&
           (sighting.measurement.ray - own.hnormalized().cast<float>()).norm() < near)
         ratios.push_back((fix.exposure.camera_from_world * old.position).z() / own.z());
     }

@@ -8,7 +8,7 @@ namespace cairn {
 namespace {
 
 // After this many lost scans in a row the sensor is taken to be somewhere else.
-constexpr int kPatience = 5;
+constexpr int kScansOfPatience = 5;
 
 // For how long the user's initial pose rules out a search of the whole map.
 constexpr std::size_t kHintedKeyframes = 10;
@@ -52,7 +52,7 @@ Tracking Slam::track(const PreparedScan& scan) {
   if (odometry_) {
     Tracking tracking = odometry_->track(scan, aid_);
     lost_in_a_row_ = tracking.lost.empty() ? 0 : lost_in_a_row_ + 1;
-    if (lost_in_a_row_ < std::min(kPatience, tracked_in_run_)) return tracking;
+    if (lost_in_a_row_ < std::min(kScansOfPatience, tracked_in_run_)) return tracking;
     session_.atlas.end_run(odometry_->local_map());
   }
   odometry_.emplace(scan.scales, options_, session_.atlas.map().decoder);

@@ -9,9 +9,9 @@
 namespace cairn {
 namespace {
 
-constexpr double kKernel = 3;
+constexpr double kPoseKernel = 3;
 constexpr double kShake = 0.5;  // rad/s by which the turn within an image differs from that between frames.
-constexpr int kMostSteps = 15;
+constexpr int kMostPoseSteps = 15;
 constexpr std::size_t kFewestForRansac = 10;
 
 // The measurement, weighing less along the line on which its landmark may really lie.
@@ -43,9 +43,9 @@ PoseFit fit_pose(const LandmarkMap& map, std::span<const Sighting> sightings, co
     return Reprojection(measurement, fit.exposure.see(point, 1, measurement.row), 1);
   };
 
-  double kernel = std::max<double>(slack * slack, kKernel);
+  double kernel = std::max<double>(slack * slack, kPoseKernel);
   std::vector<double> misfits(points.size());
-  for (int step = 0; step < kMostSteps; ++step) {
+  for (int step = 0; step < kMostPoseSteps; ++step) {
     Eigen::Matrix<double, 9, 9> hessian = Eigen::Matrix<double, 9, 9>::Zero();
     Eigen::Matrix<double, 9, 1> gradient = Eigen::Matrix<double, 9, 1>::Zero();
     for (std::size_t i = 0; i < points.size(); ++i) {
@@ -70,7 +70,7 @@ PoseFit fit_pose(const LandmarkMap& map, std::span<const Sighting> sightings, co
     const Eigen::Matrix<double, 9, 1> change = -hessian.llt().solve(gradient);
     pose = exp_se3(change.head<6>()) * pose;
     fit.exposure.sweep.tail<3>() += change.tail<3>();
-    const double least = kKernel * roughness(misfits);
+    const double least = kPoseKernel * roughness(misfits);
     if (kernel < 1.5 * least && -change.dot(gradient) < 0.3) break;
     kernel = std::max(kernel / 3, least);
   }
