@@ -47,7 +47,8 @@ Fix Deblurrer::track(std::shared_ptr<const View>& view, BlurLog& log,
 void Deblurrer::learn(LandmarkMap& map, const View& view, const Fix& fix, const Twist& velocity,
                       BlurLog& log) {
   if (!log.restored) shutter_.observe(map, view, fix, velocity);
-  map.calibration.shutter = shutter_.seconds();
+  constexpr double kShortestShutter = 1e-5;  // Not 0, or landmarks would not keep the patches that time it.
+  map.calibration.shutter = std::max(shutter_.seconds(), kShortestShutter);
   const Eigen::Vector3d ahead(0, 0, map.keyframes.back().depth);
   log.smear = smear_ = image_motion(view.rig.camera, ahead, velocity * map.calibration.shutter).norm();
 }

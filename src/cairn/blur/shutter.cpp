@@ -39,7 +39,7 @@ void ShutterTimer::observe(const LandmarkMap& map, const View& view, const Fix& 
   for (std::size_t i = 0; i < fix.sightings.size() && taken < kSamplesInFrame; i += stride) {
     const Sighting& sighting = fix.sightings[i];
     const Landmark& landmark = map.landmarks[sighting.landmark];
-    if (!sighting.aligned || !landmark.look || !landmark.look->coarse) continue;
+    if (!landmark.look || !landmark.look->coarse) continue;
     const Eigen::Matrix2f warp = warp_of(map, *landmark.look, landmark.position, view, second);
     const Smears speeds = smears_of(map, *landmark.look, landmark.position, view, second, 1);
     const float speed = speeds.excess().norm();

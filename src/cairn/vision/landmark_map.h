@@ -18,7 +18,9 @@ struct Look {
   Patch patch;
   KeyframeId keyframe;
   Eigen::Matrix2f rays_per_pixel;
-  std::optional<Patch> coarse{};  ///< A level up, for views in which the finer detail is blurred away.
+
+  /// A level up, for views in which the finer detail is blurred away. Null while no blur is known.
+  std::unique_ptr<const Patch> coarse{};
 };
 
 struct Landmark {

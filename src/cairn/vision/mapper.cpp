@@ -20,13 +20,14 @@ constexpr float kHostError = 0.3F;    // Of a landmark's first measurement, in p
 constexpr float kLandmarkGap = 0.4F;  // Cells.
 constexpr float kTellingSmear = 5;    // Pixels.
 
-std::shared_ptr<const Look> take_look(const View& view, KeyframeId keyframe, const Eigen::Vector2f& ray,
+std::shared_ptr<const Look> take_look(const LandmarkMap& map, const View& view, const Eigen::Vector2f& ray,
                                       int level) {
   const Camera& camera = view.rig.camera;
   const Eigen::Vector2f pixel = camera.pixel(ray.cast<double>()).cast<float>();
-  return std::make_shared<Look>(Look{Patch(view.pyramid, level, pixel), keyframe,
-                                     camera.pixels_per_ray(ray.cast<double>()).inverse().cast<float>(),
-                                     Patch(view.pyramid, level + 1, pixel)});
+  return std::make_shared<Look>(
+      Look{Patch(view.pyramid, level, pixel), map.newest(),
+           camera.pixels_per_ray(ray.cast<double>()).inverse().cast<float>(),
+           map.calibration.shutter > 0 ? std::make_unique<Patch>(view.pyramid, level + 1, pixel) : nullptr});
 }
 
 int level_of(const Keypoint& keypoint) { return keypoint.scale < 2 ? 0 : 1; }
@@ -97,7 +98,7 @@ void Mapper::add_keyframe(LandmarkMap& map, std::shared_ptr<const View> view, co
     if (!outdated(map, landmark, *view, exposure)) continue;
     const int level =
         landmark.look ? landmark.look->patch.level() : level_of(view->features.keypoints[sighting.keypoint]);
-    landmark.look = take_look(*view, id, sighting.measurement.ray, level);
+    landmark.look = take_look(map, *view, sighting.measurement.ray, level);
   }
   add_landmarks(map, *view);
   map.update_depth(id);
@@ -132,7 +133,7 @@ bool Mapper::add_landmark(LandmarkMap& map, const View& view, int keypoint) cons
   add_range(view, map.keyframes[id].velocity, std::nullopt, own);
   Landmark landmark;
   landmark.descriptor = landmark.recent = view.features.descriptors[keypoint];
-  landmark.look = take_look(view, id, own.ray, level);
+  landmark.look = take_look(map, view, own.ray, level);
   landmark.grey = landmark.look->patch.grey();
   const auto add = [&](const Eigen::Vector3d& position) {
     landmark.position = position;

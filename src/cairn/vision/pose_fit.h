@@ -11,8 +11,7 @@ namespace cairn {
 struct Sighting {
   LandmarkId landmark;
   Measurement measurement;
-  int keypoint = -1;     ///< The one that lies on it, if any.
-  bool aligned = false;  ///< Its patch was found, so it is more exact and more certain than a keypoint.
+  int keypoint = -1;  ///< The one that lies on it, if any.
 };
 
 /// What another sensor knows of a camera's pose.

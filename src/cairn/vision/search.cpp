@@ -82,7 +82,7 @@ std::optional<Sighting> sight(const LandmarkMap& map, const Prospect& prospect, 
       found ? view.measure(found->pixel, found->covariance + smears.doubt()) : std::nullopt;
   if (!measurement) return std::nullopt;
   const float reach = 2 + kKeypointSlide * smears.longest();
-  return Sighting{prospect.landmark, *measurement, keypoint_at(landmark, view, found->pixel, reach), true};
+  return Sighting{prospect.landmark, *measurement, keypoint_at(landmark, view, found->pixel, reach)};
 }
 
 }  // namespace

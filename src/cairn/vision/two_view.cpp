@@ -1,6 +1,7 @@
 #include "cairn/vision/two_view.h"
 
 #include <Eigen/SVD>
+#include <numeric>
 #include <opencv2/calib3d.hpp>
 
 #include "cairn/core/median.h"
@@ -130,6 +131,11 @@ std::vector<RayPair> pair_views(const View& first, const View& second) {
 
 std::optional<Pose> relative_pose(std::span<const RayPair> pairs) {
   if (pairs.size() < kFewestPoints) return std::nullopt;
+  // Wrong pairs only add to the parallax, so a camera that stands or turns needs no RANSAC.
+  std::vector<std::size_t> all(pairs.size());
+  std::iota(all.begin(), all.end(), 0);
+  if (unexplained_parallax(pairs, all) < kLeastParallax / 2) return std::nullopt;
+
   std::vector<Hypothesis> hypotheses;
   for (const Pose& pose : motions(pairs)) {
     const Hypothesis rough = judge(pose, pairs);
