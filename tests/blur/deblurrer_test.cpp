@@ -34,6 +34,7 @@ TEST(ShutterTimer, FindsTheExposureFromSharpPatches) {
                                  sharp.truth()[kFrame + 1].world_from_sensor) /
                          2;
   LandmarkMap map;
+  map.calibration.shutter = 1e-5;  // Blur is minded, but not yet known.
   Mapper().add_keyframe(map, view_of(sharp, kFrame), {}, Twist::Zero());
   for (const double exposure : {0.0, 0.1}) {
     const std::shared_ptr<const View> view = view_of(gallery(exposure), kFrame);

@@ -1,6 +1,7 @@
 """The program as users run it."""
 
 import json
+import random
 import re
 import shutil
 import signal
@@ -47,10 +48,14 @@ class Commands(ProgramTest):
     def test_deblur_restores_the_blurred_frame_and_skips_a_bad_file(self):
         folder = self.work / "images"
         folder.mkdir()
-        for frame, length in enumerate([1, 1, 1, 13, 1]):
-            rows = [[40 + 160 * ((x // 20 + y) % 2) for x in range(340)] for y in range(2)]
-            rows = [bytes(sum(row[x : x + length]) // length for x in range(320)) for row in rows]
-            pixels = b"".join(rows[y // 20 % 2] for y in range(240))
+        cells = random.Random(1).choices(range(80), k=90 * 60)  # Fine texture, on a coarse chessboard.
+        sharp = [
+            [30 + 110 * ((x // 50 + y // 12) % 2) + cells[90 * y + x // 4] for x in range(360)]
+            for y in range(60)
+        ]
+        for frame, length in enumerate([1, 1, 1, 25, 1]):
+            rows = [bytes(sum(row[x : x + length]) // length for x in range(320)) for row in sharp]
+            pixels = b"".join(rows[y // 4] for y in range(240))
             (folder / f"{frame}.pgm").write_bytes(b"P5 320 240 255\n" + pixels)
         (folder / "5.pgm").write_bytes(b"P5 320")
         self.assertIn("5.pgm", self.succeed("deblur", folder, "-o", self.out).stderr)

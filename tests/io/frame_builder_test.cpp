@@ -96,7 +96,7 @@ TEST(StereoFrames, ImpossibleRigsAreRefusedWithTheValuesFound) {
 TEST(StereoFrames, SwappedImagesAreRefused) {
   const GreyImage left = noise_image(160, 120);
   GreyImage moved = left;
-  std::ranges::rotate(moved.pixels, moved.pixels.begin() + 6);
+  std::rotate(moved.pixels.begin(), moved.pixels.begin() + 6, moved.pixels.end());
   const Calibration calibration = stereo_calibration(kSmall, shifted(0.1));
   EXPECT_EQ(builder_for(CameraMode::kStereo, calibration, as_raw(moved, "mono8"))
                 .build(as_raw(left, "mono8"), as_raw(moved, "mono8"))

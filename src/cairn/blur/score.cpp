@@ -69,8 +69,8 @@ Blocks block_sharpness(const GreyImage& image) {
     for (Eigen::Index block_x = 0; block_x < kBlocks; ++block_x) {
       const Eigen::Array<float, 1, 6> means =
           sums.middleRows(block_x * width, width).colwise().sum() / static_cast<float>(count);
-      // A smear spares one direction, which would dominate an arithmetic mean.
-      const float vollath = std::pow((means.head<4>() / 2).max(0.01F).prod(), 0.25F);
+      // A smear spares most directions, so the harmonic mean lets the worst one decide.
+      const float vollath = 1 / (means.head<4>() / 2).max(0.01F).inverse().mean();
       const float variance = std::max(means[5] - means[4] * means[4], 0.F);
       sharpness(block_y, block_x) = 100 * std::sqrt(vollath / (variance + kNoiseVariance));
     }

@@ -22,8 +22,6 @@ std::optional<float> best_length(const Patch& patch, const View& view, const Eig
     if (found && found->correlation > highest) {
       best = length;
       highest = found->correlation;
-    } else if (best) {
-      break;
     }
   }
   return best;

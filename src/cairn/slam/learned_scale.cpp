@@ -13,7 +13,7 @@
 namespace cairn {
 namespace {
 
-constexpr double kMostHeightError = 0.15;  // In its logarithm.
+constexpr double kMostHeightError = 0.1;  // In its logarithm.
 
 using Yardsticks = std::map<KeyframeId, std::vector<Yardstick>>;  // By piece.
 

@@ -18,14 +18,14 @@ constexpr std::size_t kHintedKeyframes = 10;
 Slam::Slam(const Options& options, NeuralMap map)
     : options_(options), initial_pose_(parse_pose(options.initial_pose)), session_{Atlas(std::move(map))} {}
 
-const FrameLog& Slam::add(const PreparedScan& given) {
-  TrackedFrame& frame = session_.frames.emplace_back(begin_frame(given));
-  if (!given.usable()) return frame.log;
+const FrameLog& Slam::add(const PreparedScan& scan) {
+  TrackedFrame& frame = session_.frames.emplace_back(begin_frame(scan));
+  if (!scan.usable()) return frame.log;
   const Stopwatch whole;
   Stopwatch stage;
 
-  const Tracking tracking = track(given);
-  const PreparedScan& scan = tracking.scan_or(given);
+  const Tracking tracking = track(scan);
+  const PreparedScan& registered = tracking.scan_or(scan);
   frame.log.lost = tracking.lost;
   note_registration(tracking.registration, frame);
   session_.tracking_seconds += stage.lap();
@@ -35,13 +35,13 @@ const FrameLog& Slam::add(const PreparedScan& given) {
     frame.sweep = {tracking.odom_from_sensor, tracking.motion()};
     frame.run = run_;
     const std::vector<AnchoredPoint> leaving = odometry_->map(scan, tracking);
-    refine(scan, tracking);
+    refine(registered, tracking);
     session_.mapping_seconds += stage.lap();
 
     const bool keyframe = session_.atlas.add_scan(scan, tracking, odometry_->local_map());
     session_.atlas.store(leaving);
     frame.keyframe = session_.atlas.newest();
-    if (keyframe) close_loops(scan, tracking);
+    if (keyframe) close_loops(registered, tracking);
     session_.loop_seconds += stage.lap();
   }
   frame.log.seconds = whole.seconds();
