@@ -15,7 +15,7 @@ class CarriedCamera : public FolderTest {
   RunLog run(const Options& options, bool with_imu) {
     const auto open = [&]() -> AnyRecording {
       std::unique_ptr<CameraRecording> recording = sim::as_recording(simulation_, ":40");
-      const Pose camera_from_body = simulation_.scenario().body_from_camera.inverse();
+      Pose camera_from_body = simulation_.scenario().body_from_camera.inverse();
       recording->platform().set_frames([=](const std::string&) { return camera_from_body; });
       if (!with_imu) return recording;
       const std::vector<ImuSample> samples = sim::simulate_imu(simulation_.motion());

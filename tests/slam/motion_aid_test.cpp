@@ -36,9 +36,9 @@ struct Ride {
 
 // Hands over samples as a recording does: up to just after each frame.
 template <typename Estimator, typename Simulation, typename Input>
-Ride ride(Estimator estimator, const Simulation& simulation, MotionAid aid, MotionSamples all,
+Ride ride(Estimator estimator, const Simulation& simulation, const MotionAid& aid, MotionSamples all,
           const Input& input) {
-  estimator.aid() = std::move(aid);
+  estimator.aid() = aid;
   for (std::size_t i = 0; i + 1 < simulation.size(); ++i) {
     const auto take = [&]<typename Sample>(std::vector<Sample>& samples) {
       const auto end =
@@ -59,9 +59,9 @@ Ride ride(Estimator estimator, const Simulation& simulation, MotionAid aid, Moti
   return result;
 }
 
-Ride scan(const sim::Simulation& simulation, MotionAid aid = {}, MotionSamples samples = {}) {
+Ride scan(const sim::Simulation& simulation, const MotionAid& aid = {}, MotionSamples samples = {}) {
   Preprocessor preprocess({});
-  return ride(Slam({}), simulation, std::move(aid), std::move(samples),
+  return ride(Slam({}), simulation, aid, std::move(samples),
               [&](std::size_t i) { return preprocess(simulation.scan(i)); });
 }
 
@@ -118,10 +118,10 @@ TEST(MotionAid, AnImuKeepsASwingingCameraTracked) {
   std::vector<std::shared_ptr<const View>> views;
   for (std::size_t i = 0; i < walk.size(); ++i)
     views.push_back(std::make_shared<View>(walk.frame(i), walk.rig(), *extractor));
-  const auto film = [&](MotionAid aid) {
+  const auto film = [&](const MotionAid& aid) {
     NeuralMap map;
     map.sparse.features = "orb";
-    return ride(CameraSlam(walk.rig(), {.dense = false}, map), walk, std::move(aid),
+    return ride(CameraSlam(walk.rig(), {.dense = false}, map), walk, aid,
                 {sim::simulate_imu(walk.motion(), {.body_from_imu = kBodyFromImu}), {}},
                 [&](std::size_t i) { return views[i]; });
   };
