@@ -102,7 +102,7 @@ TEST(StereoFrames, SwappedImagesAreRefused) {
                 .build(as_raw(left, "mono8"), as_raw(moved, "mono8"))
                 .right,
             moved);
-  std::ranges::rotate(moved.pixels, moved.pixels.end() - 12);
+  std::rotate(moved.pixels.begin(), moved.pixels.end() - 12, moved.pixels.end());
   EXPECT_THAT(refusal([&] { builder_for(CameraMode::kStereo, calibration, as_raw(moved, "mono8")); }),
               HasSubstr("images are swapped"));
 }

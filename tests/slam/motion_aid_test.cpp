@@ -78,7 +78,7 @@ double tilt(const Ride& result, const Pose& scene_from_first) {
 
 class SwingingLidar : public testing::Test {
  protected:
-  const sim::Simulation walk_{swinging_walk(6), light_scenario("rooms", 6)};
+  const sim::Simulation walk_{swinging_walk(15), light_scenario("rooms", 15)};
   std::vector<ImuSample> imu_ = sim::simulate_imu(walk_.motion(), {.body_from_imu = kBodyFromImu});
 };
 
