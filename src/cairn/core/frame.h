@@ -33,7 +33,7 @@ struct Frame {
   GreyImage right;
   DepthImage depth;     ///< In the pixels of `grey`, distortion included.
   Stamp depth_stamp{};  ///< Depth cameras do not all expose both images at once.
-  ColourImage colour;   ///< Only for a dense map, and if the camera has colour.
+  ColourImage colour;   ///< Only for a dense map or a detector, and if the camera has colour.
 };
 
 }  // namespace cairn

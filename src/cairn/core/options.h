@@ -20,6 +20,8 @@ struct Options {
   bool deskew = true;
   bool filter_moving = true;
   bool loops = true;
+  bool loops_words = true;
+  bool loops_objects = true;
   bool bundle_adjustment = false;
   std::string initial_pose{};
   double checkpoint_seconds = 45;
@@ -28,6 +30,7 @@ struct Options {
   bool dense = true;
   std::string deblur = "off";
   std::string deepvo = "auto";  ///< Or "off", or an ONNX file.
+  std::string detector{};
   std::string features = "orb";
   std::string lidar_topic{};
   std::string image_topic{};

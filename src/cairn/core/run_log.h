@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "cairn/core/detection.h"
 #include "cairn/core/image.h"
 #include "cairn/core/pose.h"
 
@@ -48,6 +49,29 @@ struct LoopLog {
   bool to_loaded_map = false;  ///< `to` is a frame of the recording that made the map, not of this one.
 };
 
+/// A thing that several keyframes detected.
+struct ObjectLog {
+  std::string name;
+  Eigen::Vector3d position = Eigen::Vector3d::Zero();  ///< In the trajectory's frame.
+  std::size_t keyframes = 0;
+  float score = 0;  ///< Their best.
+};
+
+/// The boxes by which a frame was recognised, in a loop or after it was lost.
+struct ObjectMatchLog {
+  struct Pair {
+    std::string name;
+    Box from{};
+    Box to{};
+  };
+
+  LoopLog frames{};
+  bool loop = true;
+  float similarity = 0;
+  std::vector<Pair> pairs{};
+  GreyImage picture{};  ///< A small copy of the later frame, or empty.
+};
+
 struct StageTime {
   std::string name;
   double seconds = 0;  ///< Stages overlap, so their sum can exceed the run's time.
@@ -76,6 +100,8 @@ struct RunLog {
   std::vector<StageTime> stages;
   std::vector<std::string> notes;
   std::vector<Restoration> restorations{};  ///< A few examples.
+  std::vector<ObjectLog> objects{};
+  std::vector<ObjectMatchLog> object_matches{};
   double seconds = 0;
   double peak_memory_mb = 0;
   Scale scale = Scale::kMeasured;

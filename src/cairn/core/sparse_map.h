@@ -23,6 +23,7 @@ struct SparseMap {
   std::string features;  ///< The extractor that made the descriptors; empty in a LiDAR's map.
   bool metric = true;    ///< False where one camera left the unit of length unknown.
   std::vector<MapLandmark> landmarks;
+  std::vector<std::string> object_classes{};  ///< The names of the labels in the keyframes' `objects`.
 
   bool operator==(const SparseMap&) const = default;
 };

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "cairn/core/detection.h"
 #include "cairn/core/pose_edge.h"
 #include "cairn/core/sparse_map.h"
 #include "cairn/map/colour.h"
@@ -22,6 +23,7 @@ struct Keyframe {
   std::vector<PackedPoint> points;
   std::vector<std::uint8_t> place;       ///< Its polar descriptor, or empty.
   std::vector<ColourFeature> colours{};  ///< One for each point, or none.
+  std::vector<Detection> objects{};      ///< What a detector found in its image.
 };
 
 /// The whole elastic map.
