@@ -16,7 +16,7 @@ NeuralMap fitted_map(const sim::Simulation& town) {
   map.voxel_size = 0.5F;
   LocalMap local(map.voxel_size, true);
   const auto keep = [&](const std::vector<AnchoredPoint>& points) {
-    for (const auto& [anchor, point] : points)
+    for (const auto& [anchor, classes, point] : points)
       map.keyframes[anchor].points.push_back(pack(point, map.voxel_size));
   };
   for (KeyframeId frame = 0; frame < town.size(); ++frame) {

@@ -136,7 +136,7 @@ double metres_until_wall_leaves(const std::function<double(int)>& x_at_step) {
   for (int step = 1; step < 500; ++step) {
     metres += std::abs(x_at_step(step) - x_at_step(step - 1));
     const auto left = map.integrate(wall(-6), start * Eigen::Translation3d(x_at_step(step), 0, 0));
-    for (const auto& [anchor, point] : left) {
+    for (const auto& [anchor, classes, point] : left) {
       --points;
       EXPECT_LT(anchor, 5);
       EXPECT_NEAR(point.position.x(), 6, 0.1);

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "cairn/core/camera.h"
+#include "cairn/core/class_id.h"
 #include "cairn/core/image.h"
 #include "cairn/core/time.h"
 
@@ -23,6 +24,8 @@ struct Rig {
 
   /// If set, tracking keeps off the pixels where it is 0.
   std::shared_ptr<const GreyImage> mask{};
+
+  bool labelled = false;  ///< Some of its frames come with labels.
 };
 
 /// What a rig saw at one moment. Every image is empty or of the camera's size.
@@ -31,9 +34,10 @@ struct Frame {
   Stamp stamp{};
   GreyImage grey;
   GreyImage right;
-  DepthImage depth;     ///< In the pixels of `grey`, distortion included.
-  Stamp depth_stamp{};  ///< Depth cameras do not all expose both images at once.
-  ColourImage colour;   ///< Only for a dense map or a detector, and if the camera has colour.
+  DepthImage depth;         ///< In the pixels of `grey`, distortion included.
+  Stamp depth_stamp{};      ///< Depth cameras do not all expose both images at once.
+  ColourImage colour;       ///< Only for a dense map or a detector, and if the camera has colour.
+  Image<ClassId> labels{};  ///< In the pixels of `grey`.
 };
 
 }  // namespace cairn

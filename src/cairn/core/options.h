@@ -28,6 +28,7 @@ struct Options {
   std::string calib{};
   double depth_scale = 0;  ///< Units a metre.
   bool dense = true;
+  std::string labels = "auto";  ///< Or "off", "detections", or a folder.
   std::string deblur = "off";
   std::string deepvo = "auto";  ///< Or "off", or an ONNX file.
   std::string detector{};

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "cairn/core/class_id.h"
 #include "cairn/core/time.h"
 
 namespace cairn {
@@ -15,7 +16,8 @@ struct Scan {
   std::size_t frame = 0;  ///< Position in the recording, from 0.
   Stamp stamp{};
   Points points;
-  std::vector<float> times;  ///< Seconds after `stamp` (negative: before) for each point, or empty.
+  std::vector<float> times;       ///< Seconds after `stamp` (negative: before) for each point, or empty.
+  std::vector<ClassId> labels{};  ///< For each point, or empty.
 };
 
 }  // namespace cairn

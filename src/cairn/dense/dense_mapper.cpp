@@ -105,7 +105,7 @@ void DenseMapper::store(const AnchoredPoint& anchored, const Swatch& swatch, con
   const NeuralPoint point = PointMove(anchor.camera_from_scan)(anchored.point);
   if (!point.has_surface() || !packable(point.position, voxel_size_)) return;
   Keyframe& keyframe = map.keyframes.at(anchor.keyframe);
-  keyframe.points.push_back(pack(point, voxel_size_));
+  keyframe.add(pack(point, voxel_size_), anchored.classes);
   keyframe.colours.push_back(encoder(swatch));
 }
 

@@ -12,6 +12,7 @@ constexpr float kEagerFits = 2;  // After this many, a point is fitted with fall
 constexpr float kFlatRoughness = 0.02F;
 constexpr float kLeastSpacing = 0.5F;     // voxels between neural points
 constexpr float kMostStability = 20;      // so that a parked car that leaves is cleared in a few scans
+constexpr float kLabelReach = 1;          // voxels
 constexpr std::size_t kViewsKept = 8;     // scans
 constexpr std::uint32_t kPruneEvery = 3;  // scans
 constexpr float kRecentreAt = 4000;       // voxels from the field's origin
@@ -61,6 +62,25 @@ std::vector<AnchoredPoint> LocalMap::integrate(const Points& scan, const Pose& o
 void LocalMap::refit(const Points& scan, const Pose& odom_from_sensor) {
   const Eigen::Isometry3f field_from_sensor = (odom_from_field_.inverse() * odom_from_sensor).cast<float>();
   fit_scan(field_, memory_, placed(scan, field_from_sensor), viewpoint_of(field_from_sensor), current_scan());
+}
+
+void LocalMap::label(const Points& scan, std::span<const ClassId> labels, const Pose& odom_from_sensor,
+                     float unlabelled_weight) {
+  if (labels.empty()) return;
+  const Points hits = placed(scan, (odom_from_field_.inverse() * odom_from_sensor).cast<float>());
+  std::vector<Neighbours> near(hits.size());
+  for_each_index(hits.size(), [&](std::size_t i) { near[i] = field_.neighbours(hits[i]); });
+  votes_.resize(field_.points().size());
+  for (std::size_t i = 0; i < hits.size(); ++i) {
+    const float worth = labels[i] == kNoClass ? unlabelled_weight : 1;
+    for (const PointId id : near[i]) {
+      if (id == kNoPoint || worth == 0) break;
+      const Eigen::Vector3f offset = (hits[i] - field_.point(id).position) / field_.voxel_size();
+      const float nearness = 1 - offset.squaredNorm() / (kLabelReach * kLabelReach);
+      if (nearness <= 0) break;
+      votes_[id].add(labels[i], offset, worth * nearness * nearness);
+    }
+  }
 }
 
 bool LocalMap::was_free(const Eigen::Vector3f& at) const {
@@ -115,16 +135,18 @@ Points LocalMap::grow(const Points& hits, const Eigen::Vector3f& origin) {
       if (field_.point_in_voxel(hits[i]) != kNoPoint || crowded(hits[i]) != kNoPoint) continue;
       field_.insert(fresh);
       memory_.emplace_back();
+      if (!votes_.empty()) votes_.emplace_back();
       continue;
     }
     NeuralPoint& point = field_.point(owners[i]);
     if (point.updated == current_scan()) continue;
     if (uses[i] == Use::kOtherSide) {
       // The far side of a thin wall takes the voxel; the near side stays in the map.
-      displaced_.push_back(anchored(point));
+      displaced_.push_back(anchored(owners[i]));
       fresh.position = point.position;
       point = fresh;
       memory_[owners[i]] = {};
+      if (!votes_.empty()) votes_[owners[i]] = {};
     } else {
       point.updated = current_scan();
       point.stability = std::min(point.stability + 1, kMostStability);
@@ -152,8 +174,7 @@ std::vector<AnchoredPoint> LocalMap::prune(const FreeSpace& view, const Eigen::V
 
   std::vector<AnchoredPoint> leaving = std::exchange(displaced_, {});
   for (auto id = static_cast<PointId>(fates.size()) - 1; id >= 0; --id) {
-    if (fates[id] == Fate::kLeave && field_.point(id).has_surface())
-      leaving.push_back(anchored(field_.point(id)));
+    if (fates[id] == Fate::kLeave && field_.point(id).has_surface()) leaving.push_back(anchored(id));
     if (fates[id] != Fate::kStay) remove(id);
   }
   return leaving;
@@ -161,26 +182,31 @@ std::vector<AnchoredPoint> LocalMap::prune(const FreeSpace& view, const Eigen::V
 
 std::vector<AnchoredPoint> LocalMap::snapshot() const {
   std::vector<AnchoredPoint> result = displaced_;
-  for (const NeuralPoint& point : field_.points()) {
-    if (point.has_surface()) result.push_back(anchored(point));
+  for (PointId id = 0; id < std::ssize(field_.points()); ++id) {
+    if (field_.point(id).has_surface()) result.push_back(anchored(id));
   }
   return result;
 }
 
-AnchoredPoint LocalMap::anchored(const NeuralPoint& point) const {
+AnchoredPoint LocalMap::anchored(PointId id) const {
+  const NeuralPoint& point = field_.point(id);
   // A point that is seen again after a detour may be out of range from the scans in between.
   const Eigen::Vector3d position = odom_from_field_ * point.position.cast<double>();
   std::uint32_t anchor = point.created + (point.updated - point.created) / 3;
   if ((visits_[anchor].odom_from_sensor.translation() - position).norm() >
       kLongestRange * field_.voxel_size())
     anchor = point.updated;
-  return {anchor, PointMove(visits_[anchor].odom_from_sensor.inverse() * odom_from_field_)(point)};
+  return {anchor, votes_.empty() ? ClassFeature{} : votes_[id].feature(point.orientation),
+          PointMove(visits_[anchor].odom_from_sensor.inverse() * odom_from_field_)(point)};
 }
 
 void LocalMap::remove(PointId id) {
   field_.remove(id);
   memory_[id] = memory_.back();
   memory_.pop_back();
+  if (votes_.empty()) return;
+  votes_[id] = votes_.back();
+  votes_.pop_back();
 }
 
 void LocalMap::recentre(const Eigen::Vector3d& odom_position) {
@@ -189,8 +215,11 @@ void LocalMap::recentre(const Eigen::Vector3d& odom_position) {
   const PointMove move(odom_from_new.inverse() * odom_from_field_);
   const NeuralField old = std::exchange(field_, NeuralField(field_.voxel_size(), field_.decoder()));
   const std::vector<FitMemory> old_memory = std::exchange(memory_, {});
+  const std::vector<ClassVotes> old_votes = std::exchange(votes_, {});
   for (std::size_t i = 0; i < old_memory.size(); ++i) {
-    if (field_.insert(move(old.points()[i])) != kNoPoint) memory_.push_back(old_memory[i]);
+    if (field_.insert(move(old.points()[i])) == kNoPoint) continue;
+    memory_.push_back(old_memory[i]);
+    if (!old_votes.empty()) votes_.push_back(old_votes[i]);
   }
   odom_from_field_ = odom_from_new;
   views_.clear();

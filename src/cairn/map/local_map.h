@@ -1,9 +1,11 @@
 #pragma once
 
 #include <deque>
+#include <span>
 #include <vector>
 
 #include "cairn/core/pose.h"
+#include "cairn/map/class_votes.h"
 #include "cairn/map/fitting.h"
 #include "cairn/map/free_space.h"
 
@@ -16,6 +18,7 @@ constexpr float kLongestRange = 480;
 /// its last. Early scans decide most about a point, so that is where it follows a loop best.
 struct AnchoredPoint {
   std::uint32_t anchor;
+  ClassFeature classes;
   NeuralPoint point;
 };
 
@@ -37,6 +40,11 @@ class LocalMap {
   /// Fits the features to a scan that was added before, at a better pose.
   void refit(const Points& scan, const Pose& odom_from_sensor);
 
+  /// Learns classes from a label for each point of a scan, or from none. A point without a class counts for
+  /// `unlabelled_weight` of a label, as evidence that there is none.
+  void label(const Points& scan, std::span<const ClassId> labels, const Pose& odom_from_sensor,
+             float unlabelled_weight = 0);
+
   /// Copies of all its points, as they would leave it.
   [[nodiscard]] std::vector<AnchoredPoint> snapshot() const;
 
@@ -51,7 +59,7 @@ class LocalMap {
 
   Points grow(const Points& hits, const Eigen::Vector3f& origin);
   std::vector<AnchoredPoint> prune(const FreeSpace& view, const Eigen::Vector3f& origin);
-  [[nodiscard]] AnchoredPoint anchored(const NeuralPoint& point) const;
+  [[nodiscard]] AnchoredPoint anchored(PointId id) const;
   [[nodiscard]] bool was_free(const Eigen::Vector3f& at) const;
   [[nodiscard]] std::uint32_t current_scan() const { return visits_.size() - 1; }
   void remove(PointId id);
@@ -59,6 +67,7 @@ class LocalMap {
 
   NeuralField field_;
   std::vector<FitMemory> memory_;
+  std::vector<ClassVotes> votes_;  ///< For each point, from the first label on.
   Pose odom_from_field_ = Pose::Identity();
   std::vector<Visit> visits_;
   std::deque<FreeSpace> views_;

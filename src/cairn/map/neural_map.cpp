@@ -4,6 +4,13 @@
 
 namespace cairn {
 
+void Keyframe::add(const PackedPoint& point, const ClassFeature& feature) {
+  points.push_back(point);
+  if (classes.empty() && !feature.known()) return;
+  classes.resize(points.size());
+  classes.back() = feature;
+}
+
 std::size_t NeuralMap::point_count() const {
   std::size_t count = 0;
   for (const Keyframe& keyframe : keyframes) count += keyframe.points.size();
@@ -12,6 +19,10 @@ std::size_t NeuralMap::point_count() const {
 
 bool NeuralMap::coloured() const {
   return std::ranges::any_of(keyframes, [](const Keyframe& keyframe) { return !keyframe.colours.empty(); });
+}
+
+bool NeuralMap::labelled() const {
+  return std::ranges::any_of(keyframes, [](const Keyframe& keyframe) { return !keyframe.classes.empty(); });
 }
 
 std::vector<KeyframeId> NeuralMap::main_piece() const {

@@ -7,6 +7,7 @@
 #include "cairn/core/detection.h"
 #include "cairn/core/pose_edge.h"
 #include "cairn/core/sparse_map.h"
+#include "cairn/map/class_feature.h"
 #include "cairn/map/colour.h"
 #include "cairn/map/neural_field.h"
 #include "cairn/map/packed_point.h"
@@ -23,7 +24,11 @@ struct Keyframe {
   std::vector<PackedPoint> points;
   std::vector<std::uint8_t> place;       ///< Its polar descriptor, or empty.
   std::vector<ColourFeature> colours{};  ///< One for each point, or none.
-  std::vector<Detection> objects{};      ///< What a detector found in its image.
+  std::vector<ClassFeature> classes{};   ///< The same.
+
+  /// The first point with a known class gives the keyframe its `classes`.
+  void add(const PackedPoint& point, const ClassFeature& feature);
+  std::vector<Detection> objects{};  ///< What a detector found in its image.
 };
 
 /// The whole elastic map.
@@ -37,6 +42,7 @@ struct NeuralMap {
 
   [[nodiscard]] std::size_t point_count() const;
   [[nodiscard]] bool coloured() const;
+  [[nodiscard]] bool labelled() const;
 
   /// Whether cameras made it. Its keyframes are then optical frames: x right, y down and z forward.
   [[nodiscard]] bool from_cameras() const { return !sparse.features.empty(); }

@@ -70,11 +70,11 @@ void Atlas::add_keyframe(const PreparedScan& scan, const Pose& odom_from_sensor,
 
 void Atlas::store(const std::vector<AnchoredPoint>& points) {
   std::vector<std::optional<PointMove>> moves(points.empty() ? 0 : anchors_.size());
-  for (const auto& [scan, point] : points) {
+  for (const auto& [scan, classes, point] : points) {
     if (!moves[scan]) moves[scan].emplace(anchors_[scan].keyframe_from_scan);
     const NeuralPoint moved = (*moves[scan])(point);
     if (packable(moved.position, map_.voxel_size)) {
-      map_.keyframes[anchors_[scan].keyframe].points.push_back(pack(moved, map_.voxel_size));
+      map_.keyframes[anchors_[scan].keyframe].add(pack(moved, map_.voxel_size), classes);
     }
   }
 }
