@@ -26,7 +26,6 @@ class SimulatedRecording : public Recording {
   [[nodiscard]] std::vector<std::string> notes() const override {
     return {fmt::format("{} simulated scans of a drive through a town", size())};
   }
-  [[nodiscard]] std::size_t dropped() const override { return 0; }
 
  private:
   const sim::Simulation& simulation_;

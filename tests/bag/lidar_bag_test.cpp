@@ -242,7 +242,6 @@ TEST_F(BagTest, StrayStampsAreDroppedButAJumpIsKept) {
       stamped({at(9000), at(9100), at(9100), at(9200), at(50), at(9300), at(0), at(100), at(200), at(300)})));
   EXPECT_THAT(stamps_of(*recording),
               ElementsAre(at(9000), at(9100), at(9200), at(9300), at(0), at(100), at(200), at(300)));
-  EXPECT_EQ(recording->dropped(), 2U);
   EXPECT_THAT(all_notes(recording->notes()),
               AllOf(HasSubstr("stamp: 2, first frame 2"), HasSubstr("jumps by -9.300 s at frame 6")));
 }

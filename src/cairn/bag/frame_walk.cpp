@@ -31,7 +31,6 @@ std::optional<Stamped> FrameWalk::find_next() {
     if (item->index != frames_[position_]) continue;
     ++position_;
     if (!item->stray) return item;
-    ++dropped_;
   }
   stream_.finish();
   return std::nullopt;

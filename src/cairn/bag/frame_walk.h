@@ -13,7 +13,6 @@ class FrameWalk {
   FrameWalk(Bag& bag, const Topic& topic, const Options& options);
 
   [[nodiscard]] std::size_t size() const { return frames_.size(); }
-  [[nodiscard]] std::size_t dropped() const { return dropped_; }
 
   /// Of the whole topic.
   [[nodiscard]] const TimeSpan& times() const { return times_; }
@@ -29,7 +28,6 @@ class FrameWalk {
   TimeSpan times_;
   std::vector<std::size_t> frames_;
   std::size_t position_ = 0;
-  std::size_t dropped_ = 0;
   std::optional<Stamped> upcoming_;
 };
 

@@ -17,7 +17,6 @@ class LidarBag final : public Recording {
 
   [[nodiscard]] std::size_t size() const override { return frames_.size(); }
   [[nodiscard]] std::vector<std::string> notes() const override { return bag_->notes().lines(); }
-  [[nodiscard]] std::size_t dropped() const override { return frames_.dropped(); }
 
   std::optional<Scan> next() override {
     const std::optional<Stamped> item = frames_.next();

@@ -2,11 +2,9 @@
 
 #include <functional>
 #include <optional>
-#include <string>
-#include <vector>
 
 #include "cairn/core/frame.h"
-#include "cairn/io/platform.h"
+#include "cairn/io/frame_source.h"
 
 namespace cairn {
 
@@ -20,21 +18,13 @@ struct PendingFrame {
 };
 
 /// A stream of camera frames, read one at a time. Not thread-safe.
-class CameraRecording : public OnPlatform {
+class CameraRecording : public FrameSource {
  public:
-  virtual ~CameraRecording() = default;
-
   [[nodiscard]] virtual const Rig& rig() const = 0;
-
-  /// The frames chosen by `Options::frames`, dropped ones included.
-  [[nodiscard]] virtual std::size_t size() const = 0;
 
   /// Nothing at the end. Stamps rise, except where the clock jumped back for good. If it throws InputError,
   /// the next call goes on after the bad frame.
   virtual std::optional<PendingFrame> next() = 0;
-
-  /// Everything inferred so far. `next` may append to it, but decoding does not.
-  [[nodiscard]] virtual std::vector<std::string> notes() const = 0;
 };
 
 }  // namespace cairn

@@ -68,13 +68,4 @@ class Platform {
   std::function<Pose(const std::string&)> lookup_;
 };
 
-/// What recordings of scans and of camera frames share.
-class OnPlatform {
- public:
-  Platform& platform() { return platform_; }
-
- private:
-  Platform platform_;
-};
-
 }  // namespace cairn

@@ -24,7 +24,6 @@ class FileRecording final : public Recording {
 
   [[nodiscard]] std::size_t size() const override { return chosen_.frames.size() + chosen_.dropped; }
   [[nodiscard]] std::vector<std::string> notes() const override { return notes_.lines(); }
-  [[nodiscard]] std::size_t dropped() const override { return chosen_.dropped; }
 
   std::optional<Scan> next() override {
     if (position_ == chosen_.frames.size()) return std::nullopt;

@@ -1,38 +1,23 @@
 #pragma once
 
-#include <cstddef>
 #include <filesystem>
 #include <memory>
 #include <optional>
-#include <string>
 #include <variant>
-#include <vector>
 
 #include "cairn/core/options.h"
 #include "cairn/core/scan.h"
 #include "cairn/io/camera_recording.h"
-#include "cairn/io/platform.h"
+#include "cairn/io/frame_source.h"
 
 namespace cairn {
 
 /// A stream of scans, read one at a time. Not thread-safe.
-class Recording : public OnPlatform {
+class Recording : public FrameSource {
  public:
-  virtual ~Recording() = default;
-
-  /// The frames chosen by `Options::frames`, dropped ones included.
-  [[nodiscard]] virtual std::size_t size() const = 0;
-
   /// The next scan, which may have no points; nothing at the end. Stamps rise, except where the clock jumped
   /// back for good. A bad file throws InputError, and the next call goes on after it.
   virtual std::optional<Scan> next() = 0;
-
-  /// Everything inferred so far. Reading a scan may append to it.
-  [[nodiscard]] virtual std::vector<std::string> notes() const = 0;
-
-  /// The chosen frames that `next` leaves out, because their stamps are out of order or repeated.
-  /// A bag knows only of those that it has come to.
-  [[nodiscard]] virtual std::size_t dropped() const = 0;
 };
 
 /// Finds the layout and times of the file or folder `input`; see docs/inputs.md.
