@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "cairn/core/median.h"
 #include "cairn/map/thinning.h"
 
 namespace cairn {
@@ -27,9 +28,8 @@ float derive_voxel_size(const DepthGrid& grid, const PointImage& points) {
     if (point.z() > 0) depths.push_back(point.z());
   }
   if (depths.size() < kFewestDepths) return 0;
-  const auto middle = depths.begin() + std::ssize(depths) / 2;
-  std::ranges::nth_element(depths, middle);
-  const float size = std::max(kCellsPerVoxel * *middle / grid.focal(), grid.noise() * *middle * *middle);
+  const float middle = median(std::move(depths));
+  const float size = std::max(kCellsPerVoxel * middle / grid.focal(), grid.noise() * middle * middle);
   return std::clamp(std::round(size * 200) / 200, kLeastVoxel, kMostVoxel);
 }
 

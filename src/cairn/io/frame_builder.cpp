@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "cairn/core/median.h"
 #include "cairn/io/depth_registration.h"
 #include "cairn/io/image_mask.h"
 #include "cairn/io/in_file.h"
@@ -62,10 +63,7 @@ bool same_view(const Camera& a, const Camera& b) {
 // The median of what a depth image measures; 0 if nothing.
 float typical_depth(DepthImage depth) {
   std::erase(depth.pixels, 0.0F);
-  if (depth.empty()) return 0;
-  const auto middle = depth.pixels.begin() + std::ssize(depth.pixels) / 2;
-  std::ranges::nth_element(depth.pixels, middle);
-  return *middle;
+  return depth.empty() ? 0 : median(std::move(depth.pixels));
 }
 
 }  // namespace

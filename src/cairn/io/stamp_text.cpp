@@ -8,16 +8,15 @@
 #include <ctime>
 #include <vector>
 
+#include "cairn/core/median.h"
 #include "cairn/core/text.h"
 
 namespace cairn {
 namespace {
 
-double median(std::vector<double> values) {
-  if (values.empty()) return 0;
-  const auto middle = values.begin() + (std::ssize(values) - 1) / 2;
-  std::ranges::nth_element(values, middle);
-  return *middle;
+// Of one step and one gap, the step is the typical one.
+double lower_median(std::vector<double> values) {
+  return values.empty() ? 0 : median(std::move(values), std::ranges::greater());
 }
 
 }  // namespace
@@ -67,14 +66,14 @@ std::string format_stamp(Stamp stamp) {
 double median_step(std::span<const double> values) {
   std::vector<double> steps;
   for (std::size_t i = 1; i < values.size(); ++i) steps.push_back(std::abs(values[i] - values[i - 1]));
-  return median(std::move(steps));
+  return lower_median(std::move(steps));
 }
 
 std::optional<TimeUnit> date_unit(std::span<const double> values) {
   constexpr double kYear2000 = 946'684'800;
   constexpr double kYear2100 = 4'102'444'800;
   constexpr double kHour = 3600;
-  const double typical = median({values.begin(), values.end()});
+  const double typical = lower_median({values.begin(), values.end()});
   const double step = median_step(values);
   for (const TimeUnit& unit : kTimeUnits) {
     const double seconds = typical * unit.seconds;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "cairn/core/median.h"
 #include "cairn/map/upright.h"
 
 namespace cairn {
@@ -63,9 +64,7 @@ float landmark_unit(const std::vector<const MapLandmark*>& landmarks) {
   std::vector<float> ranges(landmarks.size());
   std::ranges::transform(landmarks, ranges.begin(),
                          [](const MapLandmark* landmark) { return landmark->position.norm(); });
-  const auto middle = ranges.begin() + std::ssize(ranges) / 2;
-  std::ranges::nth_element(ranges, middle);
-  return std::max(*middle / kUnitsToLandmark, 1e-9F);
+  return std::max(median(std::move(ranges)) / kUnitsToLandmark, 1e-9F);
 }
 
 // The few that are many times as far as the others are left out.
