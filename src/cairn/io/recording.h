@@ -18,6 +18,9 @@ class Recording : public FrameSource {
   /// The next scan, which may have no points; nothing at the end. Stamps rise, except where the clock jumped
   /// back for good. A bad file throws InputError, and the next call goes on after it.
   virtual std::optional<Scan> next() = 0;
+
+  /// Whether some of its scans come with labels.
+  [[nodiscard]] virtual bool labelled() const { return false; }
 };
 
 /// Finds the layout and times of the file or folder `input`; see docs/inputs.md.
