@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 
+#include "cairn/core/error.h"
 #include "cairn/eval/evaluate.h"
 #include "cairn/io/file.h"
 #include "cairn/io/trajectory_file.h"
@@ -46,6 +47,7 @@ int demo(const Job& job, const Trajectory& truth, bool metric) {
 }
 
 int demo(const std::string& mode, const std::filesystem::path& output) {
+  if (output.empty()) throw InputError("the output folder's name is empty; give one with -o");
   if (mode == "lidar") {
     const sim::Simulation simulation({});
     return demo({"simulated town", [&] { return std::make_unique<SimulatedRecording>(simulation); }, output},

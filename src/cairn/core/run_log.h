@@ -105,6 +105,7 @@ struct RunLog {
   double seconds = 0;
   double peak_memory_mb = 0;
   Scale scale = Scale::kMeasured;
+  std::size_t dropped = 0;  ///< Frames of a live sensor that there was no time for, or that never arrived.
 
   [[nodiscard]] Trajectory trajectory() const;
   [[nodiscard]] std::size_t tracked() const;

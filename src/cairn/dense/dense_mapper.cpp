@@ -117,12 +117,12 @@ void DenseMapper::store_left(NeuralMap& map) {
   left_.clear();
 }
 
-void DenseMapper::store_all(NeuralMap& map) const {
+void DenseMapper::store_all(NeuralMap& map, std::size_t stride) const {
   if (!local_) return;
   map.voxel_size = voxel_size_;
   const ColourEncoder encoder(map.colour_decoder);
   for (const auto& [anchored, swatch] : left_) store(anchored, swatch, encoder, map);
-  for (const AnchoredPoint& anchored : local_->snapshot())
+  for (const AnchoredPoint& anchored : local_->snapshot(stride))
     store(anchored, colours_.find(name_of(anchored)), encoder, map);
 }
 

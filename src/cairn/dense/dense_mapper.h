@@ -31,8 +31,11 @@ class DenseMapper {
   /// Moves the points that have left the local map to their keyframes, which `map` must have by now.
   void store_left(NeuralMap& map);
 
-  /// Adds copies of all the points that `store_left` has not moved.
-  void store_all(NeuralMap& map) const;
+  /// Adds copies of all the points that `store_left` has not moved, or of one in `stride`.
+  void store_all(NeuralMap& map, std::size_t stride = 1) const;
+
+  /// About how many those are.
+  [[nodiscard]] std::size_t unstored() const { return local_ ? local_->field().points().size() : 0; }
 
   /// 0 until it is known.
   [[nodiscard]] float voxel_size() const { return voxel_size_; }

@@ -180,9 +180,11 @@ std::vector<AnchoredPoint> LocalMap::prune(const FreeSpace& view, const Eigen::V
   return leaving;
 }
 
-std::vector<AnchoredPoint> LocalMap::snapshot() const {
-  std::vector<AnchoredPoint> result = displaced_;
-  for (PointId id = 0; id < std::ssize(field_.points()); ++id) {
+std::vector<AnchoredPoint> LocalMap::snapshot(std::size_t stride) const {
+  std::vector<AnchoredPoint> result;
+  if (stride == 1) result = displaced_;
+  for (std::size_t index = stride - 1; index < field_.points().size(); index += stride) {
+    const auto id = static_cast<PointId>(index);
     if (field_.point(id).has_surface()) result.push_back(anchored(id));
   }
   return result;

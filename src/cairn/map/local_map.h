@@ -45,8 +45,8 @@ class LocalMap {
   void label(const Points& scan, std::span<const ClassId> labels, const Pose& odom_from_sensor,
              float unlabelled_weight = 0);
 
-  /// Copies of all its points, as they would leave it.
-  [[nodiscard]] std::vector<AnchoredPoint> snapshot() const;
+  /// Copies of all its points, as they would leave it; or of one in `stride` of those in the field.
+  [[nodiscard]] std::vector<AnchoredPoint> snapshot(std::size_t stride = 1) const;
 
   /// How many measured points were dropped for lying in free space.
   [[nodiscard]] std::size_t moving_points() const { return moving_points_; }

@@ -48,6 +48,7 @@ std::string format_summary(const RunLog& log) {
                {"degenerate", listed(log.degenerate_stretches())},
                {"loops", loops},
                {"notes", log.notes}};
+  if (log.dropped > 0) summary["dropped"] = log.dropped;
   if (count([](const BlurLog& blur) { return blur.score > 0; }) > 0) {
     summary["blurred"] = count(&BlurLog::blurred);
     summary["restored"] = count(&BlurLog::restored);

@@ -42,14 +42,14 @@ Outcome Carrier::finish(Outcome outcome, const MotionAid& aid) const {
   }
   if (!up && !sensor_from_base_) return outcome;
 
-  Pose sensor_from_base = sensor_from_base_.value_or(Pose::Identity());
-  if (!outcome.map.sparse.metric && !sensor_from_base.translation().isZero()) {
+  Pose base = sensor_from_base();
+  if (!outcome.map.sparse.metric && !base.translation().isZero()) {
     notes.emplace_back(
         "one camera's map is not in measured metres, so the poses are turned as the base is, but lie at the "
         "camera");
-    sensor_from_base.translation().setZero();
+    base.translation().setZero();
   }
-  reframe(outcome, sensor_from_base, own_origin_, up);
+  reframe(outcome, base, own_origin_, up);
   return outcome;
 }
 

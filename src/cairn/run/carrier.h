@@ -16,6 +16,8 @@ class Carrier {
   /// With the recording's sources, and no samples yet.
   [[nodiscard]] const MotionAid& aid() const { return aid_; }
 
+  [[nodiscard]] Pose sensor_from_base() const { return sensor_from_base_.value_or(Pose::Identity()); }
+
   /// Levels the results by the IMU, makes them the base's, and notes what became of each source.
   [[nodiscard]] Outcome finish(Outcome outcome, const MotionAid& aid) const;
 

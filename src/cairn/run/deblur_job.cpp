@@ -106,18 +106,11 @@ RunLog run_deblur(const Job& job, Restore which, Observer& observer) {
   const std::unique_ptr<CameraRecording> recording = open_images(job);
   DeblurWriter writer(job, which);
   std::shared_ptr<QueuedImage> newest;
-  pump(recording->size(), kImagesInFlight, observer, [&]() -> std::optional<Work> {
-    const std::shared_ptr<QueuedImage> before = std::exchange(newest, nullptr);
-    std::optional<PendingFrame> pending;
-    try {
-      pending = recording->next();
-    } catch (const InputError& fault) {
-      return Work{.error = fault.what()};
-    }
-    if (!pending) return std::nullopt;
-    const auto image = newest = std::make_shared<QueuedImage>();
-    if (before) before->next = image;
-    const auto prepare = [image, decode = std::move(pending->decode)] {
+  pump(*recording, kImagesInFlight, observer, [&](PendingFrame pending, bool follows) {
+    const auto image = std::make_shared<QueuedImage>();
+    if (follows) newest->next = image;
+    newest = image;
+    const auto prepare = [image, decode = std::move(pending.decode)] {
       image->frame = decode();
       image->half = std::move(make_pyramid(image->frame.grey)[1]);
     };

@@ -13,8 +13,9 @@ Options options_for(const Job& job, const NeuralMap& map) {
       throw InputError("--initial-pose is a pose in a saved map; give one with --map");
     return options;
   }
-  if (std::error_code absent; std::filesystem::equivalent(std::filesystem::absolute(job.map).parent_path(),
-                                                          job.output / kCheckpoint, absent)) {
+  if (std::error_code absent;
+      !job.output.empty() && std::filesystem::equivalent(std::filesystem::absolute(job.map).parent_path(),
+                                                         job.output / kCheckpoint, absent)) {
     throw InputError(
         "{}: this run would replace that checkpoint and its trajectory; choose another output folder",
         job.map.string());
@@ -41,6 +42,11 @@ void check_cloud_path(const Job& job) {
 }
 
 }  // namespace
+
+void check_task(const Job& job, Task task) {
+  if (task == Task::kLocalize && job.map.empty())
+    throw InputError("localising needs a map; make one with 'cairn run'");
+}
 
 Options lidar_options(const Job& job, const NeuralMap& map) {
   if (!map.sparse.features.empty())

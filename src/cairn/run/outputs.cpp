@@ -36,10 +36,12 @@ void remove_pieces_from(std::size_t index, const std::filesystem::path& folder) 
 }  // namespace
 
 Outputs::Outputs(const std::filesystem::path& folder, bool with_map, double checkpoint_seconds)
-    : folder_(folder), with_map_(with_map), checkpoint_seconds_(checkpoint_seconds), files_(folder) {}
+    : folder_(folder), with_map_(with_map), checkpoint_seconds_(checkpoint_seconds) {
+  if (!folder.empty()) files_.emplace(folder);
+}
 
 bool Outputs::checkpoint_due() const {
-  return since_checkpoint_.seconds() >= checkpoint_seconds_ &&
+  return files_ && since_checkpoint_.seconds() >= checkpoint_seconds_ &&
          (!checkpoint_.valid() || checkpoint_.wait_for(std::chrono::seconds(0)) == std::future_status::ready);
 }
 
@@ -57,23 +59,27 @@ void Outputs::checkpoint(std::function<Outcome()> conclude) {
 }
 
 void Outputs::publish(Outcome& outcome, const Options& options, const Stopwatch& watch) {
+  RunLog& log = outcome.log;
+  const auto measure = [&] {
+    log.seconds = watch.seconds();
+    log.peak_memory_mb = peak_memory_mb();
+  };
+  if (!files_) return measure();
   const Stopwatch writing;
   if (checkpoint_.valid()) checkpoint_.wait();
   try {
-    stage_results(files_, outcome, with_map_);
+    stage_results(*files_, outcome, with_map_);
   } catch (const InputError&) {
     // The trajectory is small, and may still be saved where the map cannot.
     write_file(folder_ / kCheckpoint / "trajectory.tum", format_tum(outcome.log.trajectory()));
     throw;
   }
-  files_.write("config.yaml", format_config(options));
-  RunLog& log = outcome.log;
+  files_->write("config.yaml", format_config(options));
   log.stages.push_back({"writing", writing.seconds()});
-  log.seconds = watch.seconds();
-  log.peak_memory_mb = peak_memory_mb();
-  files_.write("summary.json", format_summary(log));
-  files_.write("report.html", format_report(log, outcome.map));
-  files_.publish();
+  measure();
+  files_->write("summary.json", format_summary(log));
+  files_->write("report.html", format_report(log, outcome.map));
+  files_->publish();
 
   remove_pieces_from(outcome.other_pieces.size(), folder_);
   const std::filesystem::path checkpoint = folder_ / kCheckpoint;

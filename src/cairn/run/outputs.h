@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 #include <future>
+#include <optional>
 
 #include "cairn/core/options.h"
 #include "cairn/core/stopwatch.h"
@@ -16,7 +17,8 @@ constexpr const char* kCheckpoint = "checkpoint";  ///< A folder in the output f
 /// The files in a job's output folder.
 class Outputs {
  public:
-  /// Refuses a folder that cannot be written. `with_map` is false when localising, which changes no map.
+  /// Refuses a folder that cannot be written, and writes nothing to an empty path. `with_map` is false when
+  /// localising, which changes no map.
   Outputs(const std::filesystem::path& folder, bool with_map, double checkpoint_seconds);
 
   /// Whether it is time for a checkpoint, and the last one is done.
@@ -33,7 +35,7 @@ class Outputs {
   std::filesystem::path folder_;
   bool with_map_;
   double checkpoint_seconds_;
-  StagedFiles files_;
+  std::optional<StagedFiles> files_;
   Stopwatch since_checkpoint_;
   std::future<void> checkpoint_;
 };

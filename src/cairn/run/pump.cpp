@@ -6,12 +6,11 @@
 #include <atomic>
 #include <utility>
 
-#include "cairn/core/error.h"
-
 namespace cairn {
 namespace {
 
 constexpr std::size_t kMostBadFilesNamed = 20;
+constexpr std::size_t kLiveFramesInFlight = 2;
 
 // The last stage: it tells the observer what happens, in order.
 class Consumer {
@@ -24,9 +23,7 @@ class Consumer {
     report_.started |= work.error.empty() && work.usable;
     if (report_.started) {  // A refusal is one message, with no notes before it.
       for (const auto* notes : {&work.notes, &std::as_const(skipped_)}) {
-        for (const std::string& note : *notes) {
-          if (std::ranges::count(report_.notes, note) == 0) report_.tell(observer_, note);
-        }
+        for (const std::string& note : *notes) report_.tell(observer_, note);
       }
     }
     if (work.error.empty()) observer_.frame(work.use(), done_, total_);
@@ -36,7 +33,7 @@ class Consumer {
     if (!report_.started && bad_files_ > 0) throw InputError("{}", first_error_);
     if (bad_files_ > 0) report_.tell(observer_, fmt::format("files skipped as unreadable: {}", bad_files_));
     if (stopped && report_.started)
-      report_.tell(observer_, fmt::format("stopped after {} of {} frames", done_, total_));
+      report_.tell(observer_, fmt::format("stopped after {} of {} frames", done_, std::max(done_, total_)));
     return std::move(report_);
   }
 
@@ -58,9 +55,9 @@ class Consumer {
 
 }  // namespace
 
-FeedReport pump(std::size_t total, std::size_t ahead, Observer& observer,
-                const std::function<std::optional<Work>()>& next) {
-  Consumer consumer(total, observer);
+FeedReport pump_work(FrameSource& source, std::size_t ahead, Observer& observer,
+                     const std::function<std::optional<Work>()>& next) {
+  Consumer consumer(source.size(), observer);
   std::atomic<bool> stopped = false;
   const auto read = [&](tbb::flow_control& flow) {
     std::optional<Work> work = stopped ? std::nullopt : next();
@@ -88,9 +85,14 @@ FeedReport pump(std::size_t total, std::size_t ahead, Observer& observer,
     held = std::move(work);
     if (!waits) use_held();
   };
-  tbb::parallel_pipeline(ahead, tbb::make_filter<void, Work>(tbb::filter_mode::serial_in_order, read) &
-                                    tbb::make_filter<Work, Work>(tbb::filter_mode::parallel, prepare) &
-                                    tbb::make_filter<Work, void>(tbb::filter_mode::serial_in_order, use));
+  const auto stages = tbb::make_filter<void, Work>(tbb::filter_mode::serial_in_order, read) &
+                      tbb::make_filter<Work, Work>(tbb::filter_mode::parallel, prepare) &
+                      tbb::make_filter<Work, void>(tbb::filter_mode::serial_in_order, use);
+  // Waiting is done outside the pipeline. Inside, it would take a thread from the frames in hand, and might
+  // take the very one that is in the middle of tracking.
+  do {
+    tbb::parallel_pipeline(source.live() ? kLiveFramesInFlight : ahead, stages);
+  } while (!stopped && source.wait_for_more());
   use_held();
   return std::move(consumer).finish(stopped);
 }

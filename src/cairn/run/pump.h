@@ -1,8 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <optional>
+#include <utility>
 
+#include "cairn/core/error.h"
+#include "cairn/core/stopwatch.h"
 #include "cairn/run/job.h"
 
 namespace cairn {
@@ -22,15 +26,44 @@ struct FeedReport {
   std::vector<StageTime> stages;
   bool started = false;  ///< Some frame was usable.
 
+  /// Each note is told once.
   void tell(Observer& observer, const std::string& note) {
+    if (std::ranges::count(notes, note) > 0) return;
     notes.push_back(note);
     observer.note(note);
   }
 };
 
-/// Calls `next` until it gives nothing, up to `ahead` frames before they are used. A frame that cannot be
-/// read is skipped with a note; throws InputError if the first many cannot, or all.
-FeedReport pump(std::size_t total, std::size_t ahead, Observer& observer,
-                const std::function<std::optional<Work>()>& next);
+/// Takes frames in order, each with the samples that came up to its end.
+template <typename Input>
+using Consume = std::function<const FrameLog&(const Input&, const MotionSamples&)>;
+
+/// Calls `next` up to `ahead` frames before they are used, until it gives nothing and `source` has no more.
+FeedReport pump_work(FrameSource& source, std::size_t ahead, Observer& observer,
+                     const std::function<std::optional<Work>()>& next);
+
+/// Reads a recording, and has `plan(frame, follows)` say what to do with each frame; `follows` is whether the
+/// one before could be read. One that cannot is skipped with a note. Throws InputError if the first many
+/// cannot, or all. The report has one stage, for reading.
+template <typename Kind, typename Plan>
+FeedReport pump(Kind& recording, std::size_t ahead, Observer& observer, const Plan& plan) {
+  StageTime reading{"reading"};
+  bool follows = false;
+  FeedReport report = pump_work(recording, ahead, observer, [&]() -> std::optional<Work> {
+    const Stopwatch watch;
+    decltype(recording.next()) frame;
+    try {
+      frame = recording.next();
+    } catch (const InputError& error) {
+      follows = false;
+      return Work{.error = error.what()};
+    }
+    reading.seconds += watch.seconds();
+    if (!frame) return std::nullopt;
+    return plan(std::move(*frame), std::exchange(follows, true));
+  });
+  report.stages = {reading};
+  return report;
+}
 
 }  // namespace cairn

@@ -1,7 +1,6 @@
 #include "cairn/run/scan_feed.h"
 
-#include "cairn/core/error.h"
-#include "cairn/core/stopwatch.h"
+#include "cairn/io/in_file.h"
 
 namespace cairn {
 namespace {
@@ -10,36 +9,20 @@ constexpr std::size_t kScansInFlight = 4;
 
 }  // namespace
 
-FeedReport feed(const std::string& name, Recording& recording, Preprocessor& preprocess, MotionAid& aid,
-                Observer& observer, const std::function<const FrameLog&(const PreparedScan&)>& consume) {
-  StageTime reading{"reading"};
+FeedReport feed(const std::string& name, Recording& recording, Preprocessor& preprocess, Observer& observer,
+                const Consume<PreparedScan>& consume) {
   StageTime thinning{"thinning"};
   std::size_t empty = 0;
-  FeedReport report = pump(recording.size(), kScansInFlight, observer, [&]() -> std::optional<Work> {
-    Stopwatch watch;
-    std::optional<Scan> scan;
-    try {
-      scan = recording.next();
-    } catch (const InputError& error) {
-      return Work{.error = error.what()};
-    }
-    if (!scan) return std::nullopt;
-    reading.seconds += watch.lap();
-
-    PreparedScan prepared;
-    try {
-      prepared = preprocess(std::move(*scan));
-    } catch (const InputError& error) {
-      throw InputError("{}: {}", name, error.what());
-    }
-    thinning.seconds += watch.lap();
+  FeedReport report = pump(recording, kScansInFlight, observer, [&](Scan scan, bool /*follows*/) {
+    const Stopwatch watch;
+    PreparedScan prepared = in_file(name, [&] { return preprocess(std::move(scan)); });
+    thinning.seconds += watch.seconds();
     const Stamp end = std::max(prepared.stamp, prepared.tracking.stamp + from_seconds(prepared.half_sweep));
     MotionSamples samples = recording.platform().samples_until(end);
     Work work{.notes = recording.notes()};
     work.use = [&, ready = std::move(prepared), samples = std::move(samples)]() -> const FrameLog& {
       empty += ready.usable() ? 0 : 1;
-      aid.add(samples);
-      return consume(ready);
+      return consume(ready, samples);
     };
     const std::optional<Scales>& scales = preprocess.scales();
     work.usable = scales.has_value();
@@ -57,7 +40,7 @@ FeedReport feed(const std::string& name, Recording& recording, Preprocessor& pre
         name, kFewestPoints);
   }
   if (empty > 0) report.tell(observer, fmt::format("scans skipped as empty or nearly so: {}", empty));
-  report.stages = {reading, thinning};
+  report.stages.push_back(thinning);
   return report;
 }
 

@@ -43,6 +43,10 @@ struct Images {
   RawImage right{};
   RawImage depth{};
   std::optional<Stamp> depth_stamp{};
+
+  /// If set, it fills in the three images later, on any thread, and only if the frame is not dropped. If it
+  /// throws InputError, the frame is skipped with a note.
+  std::function<void(Images&)> decode{};
 };
 
 /// A job that is handed its frames. It runs on a thread of its own, sleeps while there are none, and unless
@@ -73,14 +77,18 @@ class Stream {
   /// Something that the caller inferred, for the observer and the summary. Each text is told once.
   void note(std::string text);
 
-  /// The frames dropped so far for lack of time. The summary's notes count them too.
+  /// Frames that never arrived. They take their numbers, and count as dropped.
+  void miss(std::size_t frames);
+
+  /// The frames dropped so far. `RunLog::dropped` gives the same at the end.
   [[nodiscard]] std::size_t dropped() const;
 
   /// Returns once the frames so far are done, with the samples that there are. Under `deblur=auto` the last
   /// still waits for the next.
   void wait();
 
-  /// Does the waiting frames, concludes and writes the files. Call it once. Refuses a stream of no frames.
+  /// Does the waiting frames, concludes and writes the files. It returns only once. Refuses a stream of no
+  /// frames.
   Outcome finish();
 
  private:

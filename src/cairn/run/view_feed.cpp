@@ -3,9 +3,6 @@
 #include <atomic>
 #include <utility>
 
-#include "cairn/core/error.h"
-#include "cairn/core/stopwatch.h"
-
 namespace cairn {
 namespace {
 
@@ -20,45 +17,36 @@ struct Slot {
 
 }  // namespace
 
-FeedReport feed(CameraRecording& recording, const Extractor& extractor, bool neighbours, MotionAid& aid,
-                Observer& observer,
-                const std::function<const FrameLog&(const std::shared_ptr<const View>&)>& consume) {
-  std::atomic<double> reading = 0;
+FeedReport feed(CameraRecording& recording, const Extractor& extractor, bool neighbours, Observer& observer,
+                const Consume<std::shared_ptr<const View>>& consume) {
+  std::atomic<double> decoding = 0;
   std::atomic<double> extracting = 0;
   const Rig rig = recording.rig();
   std::shared_ptr<Slot> newest;
   std::shared_ptr<const View> used;
-  FeedReport report = pump(recording.size(), kViewsInFlight, observer, [&]() -> std::optional<Work> {
-    const std::shared_ptr<Slot> before = std::exchange(newest, nullptr);
-    std::optional<PendingFrame> pending;
-    try {
-      pending = recording.next();
-    } catch (const InputError& error) {
-      return Work{.error = error.what()};
-    }
-    if (!pending) return std::nullopt;
+  FeedReport report = pump(recording, kViewsInFlight, observer, [&](PendingFrame pending, bool follows) {
     const auto slot = std::make_shared<Slot>();
-    if (neighbours && before) before->next = slot;
+    if (neighbours && follows) newest->next = slot;
     newest = slot;
-    const auto prepare = [&, slot, decode = std::move(pending->decode)] {
+    const auto prepare = [&, slot, decode = std::move(pending.decode)] {
       Stopwatch watch;
       Frame frame = decode();
-      reading += watch.lap();
+      decoding += watch.lap();
       slot->view = std::make_shared<View>(std::move(frame), rig, extractor);
       extracting += watch.lap();
     };
     const auto use = [&, slot,
-                      samples = recording.platform().samples_until(pending->stamp)]() -> const FrameLog& {
-      aid.add(samples);
+                      samples = recording.platform().samples_until(pending.stamp)]() -> const FrameLog& {
       slot->view->previous = used;
       if (slot->next) slot->view->next = slot->next->view;
-      const FrameLog& log = consume(slot->view);
+      const FrameLog& log = consume(slot->view, samples);
       used = slot->view;
       return log;
     };
     return Work{.notes = recording.notes(), .prepare = prepare, .use = use, .needs_next = neighbours};
   });
-  report.stages = {{"reading", reading}, {"features", extracting}};
+  report.stages.front().seconds += decoding;
+  report.stages.push_back({"features", extracting});
   return report;
 }
 

@@ -68,13 +68,13 @@ void Atlas::add_keyframe(const PreparedScan& scan, const Pose& odom_from_sensor,
   drift_.setZero();
 }
 
-void Atlas::store(const std::vector<AnchoredPoint>& points) {
+void Atlas::store_in(NeuralMap& map, const std::vector<AnchoredPoint>& points) const {
   std::vector<std::optional<PointMove>> moves(points.empty() ? 0 : anchors_.size());
   for (const auto& [scan, classes, point] : points) {
     if (!moves[scan]) moves[scan].emplace(anchors_[scan].keyframe_from_scan);
     const NeuralPoint moved = (*moves[scan])(point);
     if (packable(moved.position, map_.voxel_size)) {
-      map_.keyframes[anchors_[scan].keyframe].add(pack(moved, map_.voxel_size), classes);
+      map.keyframes[anchors_[scan].keyframe].add(pack(moved, map_.voxel_size), classes);
     }
   }
 }

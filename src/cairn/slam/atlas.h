@@ -29,7 +29,10 @@ class Atlas {
   bool add_scan(const PreparedScan& scan, const Tracking& tracking, const LocalMap& local);
 
   /// Takes points that left the local map.
-  void store(const std::vector<AnchoredPoint>& points);
+  void store(const std::vector<AnchoredPoint>& points) { store_in(map_, points); }
+
+  /// The same into a copy of the map.
+  void store_in(NeuralMap& map, const std::vector<AnchoredPoint>& points) const;
 
   /// Takes all of the local map. The next scan starts a new piece.
   void end_run(const LocalMap& local);

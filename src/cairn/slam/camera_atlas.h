@@ -20,6 +20,7 @@ class CameraAtlas {
 
   /// For the dense points. Its poses are out of date, and it has no landmarks, until `release`.
   NeuralMap& dense() { return map_; }
+  [[nodiscard]] const NeuralMap& dense() const { return map_; }
 
   [[nodiscard]] std::size_t loaded() const { return loaded_; }
   [[nodiscard]] const WordIndex& words() const { return words_; }

@@ -22,7 +22,7 @@ CameraSlam::CameraSlam(const Rig& rig, const Options& options, NeuralMap map)
   if (options.deblur != "off") deblurrer_.emplace(options.features, options.deblur == "auto");
 }
 
-const FrameLog& CameraSlam::add(const std::shared_ptr<const View>& view) {
+const FrameLog& CameraSlam::add(const std::shared_ptr<const View>& view, const Announce& announce) {
   if (steps_) steps_->add(view, session_);
   const Stopwatch whole;
   NumberedView numbered{session_.frames.size(), view};
@@ -39,6 +39,7 @@ const FrameLog& CameraSlam::add(const std::shared_ptr<const View>& view) {
   if (log.blur.restored) session_.restorations = deblurrer_->examples();
   if (!fix) fix = recover(numbered);
   if (fix) note(numbered, *fix);
+  if (announce) announce(newest_placement(session_, fix));
   if (!starter_.waiting().empty() && log.lost.empty()) track_waiting();
   if (numbered.index >= kFramesUnpolished) session_.polish(numbered.index - kFramesUnpolished);
   session_.tracking_seconds += whole.seconds();

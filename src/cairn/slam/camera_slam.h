@@ -7,6 +7,7 @@
 #include "cairn/core/options.h"
 #include "cairn/dense/dense_mapper.h"
 #include "cairn/motion/motion_aid.h"
+#include "cairn/slam/camera_present.h"
 #include "cairn/slam/camera_session.h"
 #include "cairn/slam/learned_steps.h"
 #include "cairn/vision/mapper.h"
@@ -28,7 +29,12 @@ class CameraSlam {
   }
 
   /// Returns how the view fared so far. Its pose is not final, and so not filled in: see `snapshot`.
-  const FrameLog& add(const std::shared_ptr<const View>& view);
+  const FrameLog& add(const std::shared_ptr<const View>& view, const Announce& announce = {});
+
+  /// Empty until a view is tracked.
+  [[nodiscard]] Sketch sketch(const SketchLimits& limits) const {
+    return sketch_of(session_, dense_, limits);
+  }
 
   /// A copy of all that was done so far, which `conclude` turns into results on any thread.
   [[nodiscard]] CameraSession snapshot() const;

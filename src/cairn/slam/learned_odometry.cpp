@@ -7,6 +7,7 @@ namespace cairn {
 namespace {
 
 constexpr std::size_t kFramesAKeyframe = 10;
+constexpr const char* kBlindStep = "the image is blank, or has no neighbour in time that is not";
 
 // Adds a keyframe, tied to the last unless it starts a piece.
 void add_keyframe(NeuralMap& map, const FrameLog& log, const Pose& world_from_sensor, bool tied) {
@@ -21,14 +22,30 @@ void add_keyframe(NeuralMap& map, const FrameLog& log, const Pose& world_from_se
 
 }  // namespace
 
-const FrameLog& LearnedOdometry::add(const std::shared_ptr<const View>& view) {
+const FrameLog& LearnedOdometry::add(const std::shared_ptr<const View>& view, const Announce& announce) {
   const Stopwatch watch;
-  session_.steps.push_back(odometer_.add(view->frame));
+  const Step& step = session_.steps.emplace_back(odometer_.add(view->frame));
   FrameLog& log = session_.frames.emplace_back();
   log.frame = view->frame.frame;
   log.stamp = view->frame.stamp;
+  Placement placement{.frame = log.frame, .stamp = log.stamp, .piece = 0, .metric = false};
+  if (step.kind == Step::Kind::kBlind && !path_.empty()) {
+    placement.lost = kBlindStep;
+  } else {
+    const Pose last = path_.empty() ? Pose::Identity() : path_.back().world_from_sensor;
+    path_.push_back({log.stamp, orthonormalized(last * step.previous_from_current)});
+    placement.odom_from_sensor = placement.piece_from_sensor = path_.back().world_from_sensor;
+    if (step.deviation > 0) placement.covariance.topLeftCorner<3, 3>() *= step.deviation * step.deviation;
+  }
+  if (announce) announce(placement);
   log.seconds = watch.seconds();
   return log;
+}
+
+Sketch LearnedOdometry::sketch(const SketchLimits& limits) const {
+  Sketch sketch;
+  sketch.path = sketch_path(path_.size(), limits.poses, [&](std::size_t i) { return path_[i]; });
+  return sketch;
 }
 
 Outcome conclude(LearnedSession session) {
@@ -46,7 +63,7 @@ Outcome conclude(LearnedSession session) {
     FrameLog& log = session.frames[i];
     seconds += log.seconds;
     if (!reached(i) && !reached(i + 1)) {
-      log.lost = "the image is blank, or has no neighbour in time that is not";
+      log.lost = kBlindStep;
       frames.push_back({log});
       continue;
     }

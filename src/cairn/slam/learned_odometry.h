@@ -3,8 +3,9 @@
 #include <memory>
 
 #include "cairn/deepvo/odometer.h"
-#include "cairn/motion/motion_aid.h"
 #include "cairn/slam/outcome.h"
+#include "cairn/slam/placement.h"
+#include "cairn/slam/sketch.h"
 #include "cairn/vision/view.h"
 
 namespace cairn {
@@ -24,18 +25,18 @@ class LearnedOdometry {
       : odometer_(std::move(odometer)), session_{std::move(features)} {}
 
   /// Its pose is not filled in: see `conclude`.
-  const FrameLog& add(const std::shared_ptr<const View>& view);
+  const FrameLog& add(const std::shared_ptr<const View>& view, const Announce& announce = {});
+
+  /// It has a path alone.
+  [[nodiscard]] Sketch sketch(const SketchLimits& limits) const;
 
   [[nodiscard]] LearnedSession snapshot() const { return session_; }
   LearnedSession finish() && { return std::move(session_); }
 
-  /// Unused; every estimator has one.
-  MotionAid& aid() { return aid_; }
-
  private:
   Odometer odometer_;
   LearnedSession session_;
-  MotionAid aid_;
+  Trajectory path_;  ///< The steps as they came, with no motion across gaps.
 };
 
 /// Chains the steps. Where one is missing, a new piece starts.

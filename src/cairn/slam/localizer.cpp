@@ -16,12 +16,20 @@ constexpr double kFieldServes = 20;  // Voxels from its keyframe.
 Localizer::Localizer(const Options& options, NeuralMap map)
     : options_(options), map_(std::move(map)), last_confirmed_(parse_pose(options.initial_pose)) {}
 
-const FrameLog& Localizer::add(const PreparedScan& scan) {
+const FrameLog& Localizer::add(const PreparedScan& scan, const Announce& announce) {
   TrackedFrame& frame = frames_.emplace_back(begin_frame(scan));
-  if (!scan.usable()) return frame.log;
+  Placement placement{scan.frame, scan.stamp, frame.log.lost};
+  if (!scan.usable()) {
+    if (announce) announce(placement);
+    return frame.log;
+  }
   const Stopwatch whole;
   Stopwatch stage;
   const Tracking tracking = advance(scan);
+  placement.run = run_;
+  placement.odom_from_sensor =
+      tracking.odom_from_sensor * tracking.motion().pose_at(to_seconds(scan.stamp - frame.middle));
+  if (!tracking.first) placement.covariance = tracking.registration.covariance();
   odometry_seconds_ += stage.lap();
 
   const Probe probe = make_probe(odometry_->local_map(), tracking.scan_or(scan), tracking);
@@ -41,13 +49,29 @@ const FrameLog& Localizer::add(const PreparedScan& scan) {
     last_confirmed_ = pose;
     confirmed_in_run_ = true;
     misses_ = 0;
+    placement.piece = 0;
+    placement.piece_from_sensor = pose_at_stamp(frames_, frames_.size() - 1);
+    placement.covariance = placed->covariance();
   } else {
     frame.log.lost = "the scan fits no place in the map, or several alike";
     ++misses_;
   }
+  if (announce) announce(placement);
   localising_seconds_ += stage.lap();
   frame.log.seconds = whole.seconds();
   return frame.log;
+}
+
+Sketch Localizer::sketch(const SketchLimits& limits) const {
+  const auto pose_of = [&](std::size_t i) -> std::optional<StampedPose> {
+    if (!frames_[i].log.lost.empty()) return std::nullopt;
+    return {{frames_[i].log.stamp, pose_at_stamp(frames_, i)}};
+  };
+  Sketch sketch{sketch_path(frames_.size(), limits.poses, pose_of),
+                thinned_map(map_, limits.stride(map_.point_count()))};
+  const std::vector<KeyframeId> main = map_.main_piece();
+  keep_keyframes(sketch.map, [&](KeyframeId id) { return std::ranges::binary_search(main, id); });
+  return sketch;
 }
 
 // When odometry breaks, the sensor may have been carried anywhere, so it starts afresh.

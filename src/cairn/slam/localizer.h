@@ -4,6 +4,8 @@
 
 #include "cairn/loops/verification.h"
 #include "cairn/slam/outcome.h"
+#include "cairn/slam/placement.h"
+#include "cairn/slam/sketch.h"
 #include "cairn/slam/track.h"
 
 namespace cairn {
@@ -15,7 +17,9 @@ class Localizer {
   /// Scans must be prepared at the map's voxel size.
   Localizer(const Options& options, NeuralMap map);
 
-  const FrameLog& add(const PreparedScan& scan);
+  const FrameLog& add(const PreparedScan& scan, const Announce& announce = {});
+
+  [[nodiscard]] Sketch sketch(const SketchLimits& limits) const;
 
   /// The results so far, without the map.
   [[nodiscard]] Outcome snapshot() const;

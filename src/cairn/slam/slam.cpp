@@ -18,9 +18,15 @@ constexpr std::size_t kHintedKeyframes = 10;
 Slam::Slam(const Options& options, NeuralMap map)
     : options_(options), initial_pose_(parse_pose(options.initial_pose)), session_{Atlas(std::move(map))} {}
 
-const FrameLog& Slam::add(const PreparedScan& scan) {
+const FrameLog& Slam::add(const PreparedScan& scan, const Announce& announce) {
   TrackedFrame& frame = session_.frames.emplace_back(begin_frame(scan));
-  if (!scan.usable()) return frame.log;
+  const auto tell = [&](const Tracking& tracking) {
+    if (announce) announce(placement(tracking));
+  };
+  if (!scan.usable()) {
+    tell({});
+    return frame.log;
+  }
   const Stopwatch whole;
   Stopwatch stage;
 
@@ -34,6 +40,7 @@ const FrameLog& Slam::add(const PreparedScan& scan) {
     teach(aid_, scan, tracking);
     frame.sweep = {tracking.odom_from_sensor, tracking.motion()};
     frame.run = run_;
+    if (!tracking.first) tell(tracking);
     const std::vector<AnchoredPoint> leaving = odometry_->map(scan, tracking);
     refine(registered, tracking);
     session_.mapping_seconds += stage.lap();
@@ -41,11 +48,42 @@ const FrameLog& Slam::add(const PreparedScan& scan) {
     const bool keyframe = session_.atlas.add_scan(scan, tracking, odometry_->local_map());
     session_.atlas.store(leaving);
     frame.keyframe = session_.atlas.newest();
+    if (tracking.first) piece_ = frame.keyframe;
     if (keyframe) close_loops(registered, tracking);
     session_.loop_seconds += stage.lap();
   }
+  if (tracking.first || !tracking.lost.empty()) tell(tracking);
   frame.log.seconds = whole.seconds();
   return frame.log;
+}
+
+Placement Slam::placement(const Tracking& tracking) const {
+  const FrameLog& log = session_.frames.back().log;
+  Placement placement{log.frame, log.stamp, log.lost, run_};
+  if (!log.lost.empty()) return placement;
+  placement.odom_from_sensor = pose_at_stamp(session_.frames, session_.frames.size() - 1);
+  placement.piece = piece_;
+  placement.piece_from_sensor = session_.atlas.corrected(session_.atlas.newest(), placement.odom_from_sensor);
+  if (!tracking.first) placement.covariance = tracking.registration.covariance();
+  return placement;
+}
+
+Sketch Slam::sketch(const SketchLimits& limits) const {
+  if (!odometry_) return {};
+  const Atlas& atlas = session_.atlas;
+  const std::vector<TrackedFrame>& frames = session_.frames;
+  const std::vector<KeyframeId> pieces = label_pieces(atlas.map().keyframes.size(), atlas.map().edges);
+  const auto inside = [&](KeyframeId id) { return pieces[id] == piece_; };
+  const auto pose_of = [&](std::size_t i) -> std::optional<StampedPose> {
+    if (!frames[i].log.lost.empty() || !inside(frames[i].keyframe)) return std::nullopt;
+    return {{frames[i].log.stamp, atlas.corrected(frames[i].keyframe, pose_at_stamp(frames, i))}};
+  };
+  const LocalMap& local = odometry_->local_map();
+  const std::size_t stride = limits.stride(atlas.map().point_count() + local.field().points().size());
+  Sketch sketch{sketch_path(frames.size(), limits.poses, pose_of), thinned_map(atlas.map(), stride), piece_};
+  atlas.store_in(sketch.map, local.snapshot(stride));
+  keep_keyframes(sketch.map, inside);
+  return sketch;
 }
 
 Tracking Slam::track(const PreparedScan& scan) {
@@ -87,6 +125,7 @@ void Slam::close_loops(const PreparedScan& scan, const Tracking& tracking) {
   if (!match && options_.loops) match = find_loop(atlas, local, scan, tracking);
   if (match && atlas.add_loop(*match)) {
     session_.loops.push_back({atlas.graph().edges().size() - 1, std::string(match->place.detector)});
+    piece_ = label_pieces(atlas.map().keyframes.size(), atlas.map().edges).back();
   }
 }
 
