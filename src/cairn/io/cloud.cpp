@@ -34,12 +34,16 @@ std::size_t row_step(const Cloud& cloud, const Field& field) {
   return std::max(cloud.row_step, cloud.width * field.stride);
 }
 
+std::string_view data_of(const Cloud& cloud, const Field& field) {
+  return field.own_data.empty() ? cloud.data : field.own_data;
+}
+
 void check_bounds(const Cloud& cloud, const Field& field) {
   const std::size_t needed = field.offset + (cloud.height - 1) * row_step(cloud, field) +
                              (cloud.width - 1) * field.stride + field.type.size;
-  if (needed > cloud.data.size()) {
+  if (needed > data_of(cloud, field).size()) {
     throw InputError("cut short: {} points need at least {} bytes of data, but there are {}",
-                     cloud.width * cloud.height, needed, cloud.data.size());
+                     cloud.width * cloud.height, needed, data_of(cloud, field).size());
   }
 }
 
@@ -47,7 +51,8 @@ template <typename Stored, typename Value>
 std::vector<Value> convert(const Cloud& cloud, const Field& field) {
   std::vector<Value> values(cloud.width * cloud.height);
   for (std::size_t row = 0; row < cloud.height; ++row) {
-    const Column column{cloud.data.data() + field.offset + row * row_step(cloud, field), field.stride};
+    const Column column{data_of(cloud, field).data() + field.offset + row * row_step(cloud, field),
+                        field.stride};
     for (std::size_t i = 0; i < cloud.width; ++i) {
       values[row * cloud.width + i] = static_cast<Value>(column.at<Stored>(i, cloud.big_endian));
     }
@@ -85,7 +90,7 @@ Column coordinate(const Cloud& cloud, std::string_view name, std::vector<float>&
   const bool padded = cloud.height > 1 && cloud.row_step > cloud.width * field->stride;
   if (field->type == FieldType{} && !cloud.big_endian && !padded) {
     check_bounds(cloud, *field);
-    return {cloud.data.data() + field->offset, field->stride};
+    return {data_of(cloud, *field).data() + field->offset, field->stride};
   }
   storage = read_values<float>(cloud, *field);
   return {reinterpret_cast<const char*>(storage.data()), sizeof(float)};

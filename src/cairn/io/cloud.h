@@ -27,6 +27,7 @@ struct Field {
   FieldType type;
   std::size_t offset = 0;
   std::size_t stride = 0;
+  std::string_view own_data{};  ///< If set, the offset counts from here, and not in the cloud's data.
 };
 
 /// Typed fields in a block of bytes: what every cloud file or message comes down to.
