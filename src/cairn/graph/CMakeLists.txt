@@ -1,2 +1,1 @@
-find_package(Ceres REQUIRED)
-cairn_module(graph PUBLIC cairn_core PRIVATE Ceres::ceres)
+cairn_module(graph PUBLIC cairn_core)
