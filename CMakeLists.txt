@@ -27,11 +27,27 @@ include(cmake/opencv.cmake)
 foreach(module core eval io bag sim map export graph motion nn features dense vision blur deepvo lidar loops slam inspect report run)
   add_subdirectory(src/cairn/${module})
 endforeach()
+add_subdirectory(src/cairn/api)
 add_subdirectory(apps)
+include(cmake/packages.cmake)
 add_subdirectory(fuzz)
+
+# The Python module is for pip, or for the environment in which `make wheel` has installed pybind11.
+file(GLOB pybind11_in_venv CONFIGURE_DEPENDS ${PROJECT_BINARY_DIR}/venv/lib/*/site-packages/pybind11)
+if(SKBUILD)
+  add_subdirectory(python)
+elseif(pybind11_in_venv)
+  set(Python_EXECUTABLE ${PROJECT_BINARY_DIR}/venv/bin/python)
+  list(APPEND CMAKE_PREFIX_PATH ${pybind11_in_venv})
+  add_subdirectory(python EXCLUDE_FROM_ALL)
+endif()
 
 if(CAIRN_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
 add_subdirectory(bench/features)
+
+# The tests build the example against an installed copy. This target is for clang-tidy.
+add_executable(map_scans EXCLUDE_FROM_ALL examples/cpp/map_scans.cpp)
+target_link_libraries(map_scans PRIVATE cairn::cairn)

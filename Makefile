@@ -6,14 +6,17 @@
 #   make sanitize                          the tests, under AddressSanitizer and UndefinedBehaviorSanitizer
 #   make lint [FOLDERS='src/cairn/sim']    clang-format, clang-tidy, ruff and mypy
 #   make bench [DATA=folder] [ARGS=...]    the benchmark table; without DATA, of simulated recordings
+#   make wheel, make deb                   the Python wheel and the Debian package, in build/packages
+#   make test-packages                     the tests of both, as installed
 #   make test-training                     the tests of training/; installs PyTorch
 #   make test-tools                        the tests of the benchmark and the lint script
 
 JOBS ?= $(shell nproc)
 INSTALL := bash tools/install_packages.sh
 VENV := build/venv
+WHEEL_VENV := build/wheel-venv
 
-.PHONY: all configure demo test sanitize lint bench test-tools test-training clean
+.PHONY: all configure demo test sanitize lint bench wheel deb test-packages test-tools test-training clean
 .NOTPARALLEL:
 
 all: configure
@@ -34,12 +37,26 @@ test sanitize:
 	@cmake --build --preset $(PRESET) -j $(JOBS) --target all tests
 	@ctest --preset $(PRESET) -j $(JOBS)
 
-lint: configure $(VENV)/tools.installed
+lint: $(VENV)/tools.installed $(VENV)/python.installed configure
 	@$(INSTALL) lint
 	@$(VENV)/bin/python -m tools.lint --jobs $(JOBS) $(FOLDERS)
 
 bench: all $(VENV)/bench.installed $(VENV)/stand_in.installed
 	@$(VENV)/bin/python -m bench $(or $(DATA),--simulated) $(ARGS)
+
+wheel: $(VENV)/python.installed configure
+	@cmake --build --preset release -j $(JOBS) --target _core
+	@$(VENV)/bin/python -m tools.wheel
+
+deb: all
+	@$(INSTALL) deb
+	@rm -f build/packages/*.deb
+	@cpack --config build/CPackConfig.cmake
+
+test-packages: wheel deb
+	@python3 -m venv --clear --without-pip $(WHEEL_VENV)
+	@$(VENV)/bin/pip --python $(WHEEL_VENV) install --quiet --disable-pip-version-check --no-compile build/packages/*.whl pillow
+	@$(WHEEL_VENV)/bin/python -m unittest tests/packages/*_test.py
 
 test-tools: all $(VENV)/bench.installed $(VENV)/stand_in.installed
 	@$(INSTALL) lint

@@ -34,7 +34,7 @@ def main() -> int:
 
     files = project_files(arguments.folders)
     cpp = [file for file in files if file.suffix in (".h", ".cpp")]
-    python = [file for file in files if file.suffix == ".py"]
+    python = [file for file in files if file.suffix in (".py", ".pyi")]
     module = [sys.executable, "-m"]
     results = {
         "clang-format": passes(["clang-format", "--dry-run", "--Werror"], cpp),

@@ -19,7 +19,10 @@ namespace fs = std::filesystem;
 class Source {
  public:
   Source(fs::path file, const ExportOptions& options, bool needs_up = false)
-      : file_(std::move(file)), options_(options), map_(load_map(file_)), keyframes_(map_.main_piece()) {
+      : file_(std::move(file)),
+        options_(options),
+        map_(options.open_map ? options.open_map() : load_map(file_)),
+        keyframes_(map_.main_piece()) {
     if (!has_surface() && map_.landmarks_of(keyframes_).empty())
       throw InputError("{}: the map holds no surface; run on more frames", file_.string());
     if (needs_up && !options.up && map_.from_cameras()) {

@@ -2,10 +2,13 @@
 
 #include <array>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 
 namespace cairn {
+
+struct NeuralMap;
 
 struct ExportOptions {
   std::optional<double> resolution{};  ///< Metres. Unset: half a voxel, or for a grid a third.
@@ -14,6 +17,8 @@ struct ExportOptions {
   /// In the map's frame. The output is turned so that this is its z. Unset: no turn, except that a grid or a
   /// .glb of a camera's map is set upright.
   std::optional<std::array<double, 3>> up{};
+
+  std::function<NeuralMap()> open_map{};  ///< If set, the map's file is only its name.
 };
 
 struct Exported {

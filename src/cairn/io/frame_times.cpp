@@ -157,7 +157,6 @@ std::string numeric_key(std::string_view stem) {
 
 std::vector<TimedFrame> order_frames(std::span<const std::string> stems,
                                      const std::optional<std::filesystem::path>& times_file, Notes& notes) {
-  constexpr Stamp kDefaultPeriod = std::chrono::milliseconds(100);
   std::vector<TimedFrame> frames = in_numeric_order(stems);
   const std::optional<TimeUnit> name_unit = stamp_from_names(stems, frames);
   if (times_file) {

@@ -12,6 +12,9 @@
 
 namespace cairn {
 
+/// Between frames that have no times.
+constexpr Stamp kDefaultPeriod = std::chrono::milliseconds(100);
+
 struct TimedFrame {
   std::size_t file = 0;  ///< Index into the names given.
   Stamp stamp{};

@@ -9,7 +9,6 @@ namespace {
 constexpr std::size_t kMostFramesHeld = 2;
 constexpr std::size_t kMostLiveSamples = 20'000;
 constexpr Stamp kShortestClockJump = std::chrono::seconds(1);
-constexpr std::chrono::milliseconds kBlockedCallEvery{50};
 
 std::optional<std::string> name_of(const std::optional<Mount>& mount) {
   return mount ? std::optional(mount->name) : std::nullopt;
@@ -40,7 +39,7 @@ template <typename Done>
 void FrameQueue::block(std::unique_lock<std::mutex>& lock, const Done& done) {
   const auto over = [&] { return ended_ || done(); };
   if (!setup_.while_blocked) return to_pushers_.wait(lock, over);
-  while (!to_pushers_.wait_for(lock, kBlockedCallEvery, over)) {
+  while (!to_pushers_.wait_for(lock, kWhileBlockedEvery, over)) {
     lock.unlock();
     setup_.while_blocked();
     lock.lock();

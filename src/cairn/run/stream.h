@@ -12,6 +12,8 @@
 
 namespace cairn {
 
+constexpr std::chrono::milliseconds kWhileBlockedEvery{50};
+
 /// An IMU or wheels whose samples will be pushed.
 struct Mount {
   std::string name;
@@ -31,7 +33,7 @@ struct StreamSetup {
   bool live = false;
   std::chrono::milliseconds patience{20};
 
-  /// Called some 20 times a second on a thread that is blocked in the stream. It may throw, and the stream
+  /// Called every kWhileBlockedEvery on a thread that is blocked in the stream. It may throw, and the stream
   /// stays usable.
   std::function<void()> while_blocked{};
 };

@@ -1,3 +1,5 @@
+#include "command_line.h"
+
 #include <fmt/core.h>
 #include <malloc.h>
 
@@ -31,7 +33,7 @@ std::string misspelling(const CLI::App& app) {
   return {};
 }
 
-int run(int argc, char** argv) {
+int run(int argc, const char* const* argv) {
   CLI::App app("Cairn turns a recording into a trajectory and a map.", "cairn");
   app.set_version_flag("--version", "cairn " CAIRN_VERSION);
   app.require_subcommand(1);
@@ -57,7 +59,7 @@ int run(int argc, char** argv) {
 }  // namespace
 }  // namespace cairn::app
 
-int main(int argc, char** argv) {
+int cairn::app::command_line(int argc, const char* const* argv) {
   // Each scan needs a few megabytes for a moment. Left alone, glibc returns them and faults them in again.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
