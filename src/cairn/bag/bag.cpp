@@ -15,17 +15,6 @@ namespace fs = std::filesystem;
 constexpr std::size_t kMostTopicsListed = 20;
 constexpr std::size_t kLongestName = 256;
 
-Type type_named(std::string_view name) {
-  if (name == "sensor_msgs/PointCloud2") return Type::kPointCloud;
-  if (name.starts_with("livox_") && name.ends_with("/CustomMsg")) return Type::kLivox;
-  if (name == "sensor_msgs/Image") return Type::kImage;
-  if (name == "sensor_msgs/CompressedImage") return Type::kCompressedImage;
-  if (name == "sensor_msgs/CameraInfo") return Type::kCameraInfo;
-  if (name == "sensor_msgs/Imu") return Type::kImu;
-  if (name == "nav_msgs/Odometry") return Type::kOdometry;
-  return name == "tf2_msgs/TFMessage" ? Type::kTransforms : Type::kOther;
-}
-
 std::unique_ptr<BagFile> open_file(const fs::path& path, BagContext& context) {
   switch (container_of(path)) {
     case Container::kRos1:
@@ -59,6 +48,19 @@ std::string_view without_slash(std::string_view name) { return name.substr(name.
 
 }  // namespace
 
+Type type_named(std::string_view name) {
+  if (name == "sensor_msgs/PointCloud2") return Type::kPointCloud;
+  if (name.starts_with("livox_") && name.ends_with("/CustomMsg")) return Type::kLivox;
+  if (name == "sensor_msgs/Image") return Type::kImage;
+  if (name == "sensor_msgs/CompressedImage") return Type::kCompressedImage;
+  if (name == "sensor_msgs/CameraInfo") return Type::kCameraInfo;
+  if (name == "sensor_msgs/Imu") return Type::kImu;
+  if (name == "nav_msgs/Odometry") return Type::kOdometry;
+  return name == "tf2_msgs/TFMessage" ? Type::kTransforms : Type::kOther;
+}
+
+bool same_topic(std::string_view a, std::string_view b) { return without_slash(a) == without_slash(b); }
+
 std::string printable_name(std::string_view name) {
   std::string printable(name.substr(0, kLongestName));
   std::ranges::replace_if(
@@ -90,6 +92,16 @@ Bag::Bag(const fs::path& input) : name_(input) {
       paths[0] != input && files_[0]->format() != "ROS 1 bag" && !fs::exists(metadata, absent)) {
     notes().add("there is no metadata.yaml, as after a crash, so the folder's files are read as they are");
   }
+  count_in_files();
+}
+
+Bag::Bag(std::string name, std::unique_ptr<BagFile> file) : name_(std::move(name)) {
+  files_.push_back(std::move(file));
+  merge_channels();
+  count_in_files();
+}
+
+void Bag::count_in_files() {
   for (std::size_t file = 0; file < files_.size(); ++file) {
     auto counts = files_[file]->counts();
     for (Topic& topic : topics_) {
@@ -159,7 +171,7 @@ const Topic& Bag::named(std::string_view option, std::string_view name,
                         std::initializer_list<Type> types) const {
   const std::vector<const Topic*> fitting = topics_of(types);
   for (const Topic* topic : fitting) {
-    if (without_slash(topic->name) == without_slash(name)) return *topic;
+    if (same_topic(topic->name, name)) return *topic;
   }
   throw InputError("{}: {} is '{}', but the topics that fit are: {}", name_, option, printable_name(name),
                    list_topics(fitting));

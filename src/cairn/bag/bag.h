@@ -17,6 +17,9 @@ enum class Type : std::uint8_t {
   kOther,
 };
 
+/// By its name as ROS 1 writes it.
+Type type_named(std::string_view name);
+
 struct Topic {
   std::string name;
   std::string type_name;  ///< As ROS 1 writes it: `sensor_msgs/Imu`.
@@ -30,6 +33,7 @@ struct Topic {
 class Bag {
  public:
   explicit Bag(const std::filesystem::path& input);
+  Bag(std::string name, std::unique_ptr<BagFile> file);
   Bag(const Bag&) = delete;
   Bag& operator=(const Bag&) = delete;
 
@@ -53,6 +57,7 @@ class Bag {
  private:
   void open_files(const std::vector<std::filesystem::path>& paths);
   void merge_channels();
+  void count_in_files();
   bool count_by_metadata(const std::filesystem::path& path);
 
   std::string name_;
@@ -63,6 +68,9 @@ class Bag {
 
 /// Names and counts, for a message.
 std::string list_topics(const std::vector<const Topic*>& topics);
+
+/// Whether two names of a topic are the same, with or without their first slash.
+bool same_topic(std::string_view a, std::string_view b);
 
 /// A name from a file, made safe to print.
 std::string printable_name(std::string_view name);

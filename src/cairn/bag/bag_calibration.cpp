@@ -63,9 +63,11 @@ Calibration calibrate_cameras(Bag& bag, FrameTree& tree, const CameraTopics& top
                               std::optional<Calibration> file, const RawImage& first, const RawImage& second,
                               bool needed) {
   if (!file && topics.first.info == nullptr) {
-    const std::filesystem::path folder = std::filesystem::absolute(bag_paths(bag.name()).at(0)).parent_path();
+    std::vector<std::filesystem::path> folders;
+    if (const auto paths = bag_paths(bag.name()); !paths.empty())
+      folders.push_back(std::filesystem::absolute(paths[0]).parent_path());
     file = find_calibration(fmt::format("{}: {} has no CameraInfo", bag.name(), topics.first.topic->name), "",
-                            {folder}, 0, needed);
+                            folders, 0, needed);
   }
   Calibration calibration =
       file ? *file

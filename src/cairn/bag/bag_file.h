@@ -81,4 +81,12 @@ std::unique_ptr<BagFile> open_sqlite_file(const std::filesystem::path& path, Bag
 /// One PointCloud2 as ROS 2 serialises it, with nothing around it.
 std::unique_ptr<BagFile> open_message_file(const std::filesystem::path& path);
 
+struct HeldChannel {
+  Channel channel;
+  std::vector<std::pair<Stamp, Bytes>> messages;  ///< With their record times, in order.
+};
+
+/// Messages that are in memory already.
+std::unique_ptr<BagFile> hold_messages(std::string format, std::vector<HeldChannel> channels);
+
 }  // namespace cairn::bag

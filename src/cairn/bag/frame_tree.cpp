@@ -23,7 +23,7 @@ void FrameTree::add(const Message& message, const Topic& topic) {
   try {
     const Bytes bytes = message.read(kWholeMessage);
     Wire wire(bytes.view, topic.encoding);
-    for (const auto& [parent, child, pose] : read_transforms(wire)) {
+    for (const auto& [parent, child, pose, stamp] : read_transforms(wire)) {
       if (links_.size() == kMostFrames) return;
       Link& link = links_.try_emplace(child, Link{parent, pose}).first->second;
       if (!is_static(&topic) &&

@@ -175,9 +175,10 @@ CameraInfo read_camera_info(Wire& wire, int image_width, int image_height) {
 std::vector<Transform> read_transforms(Wire& wire) {
   std::vector<Transform> transforms;
   for (std::uint32_t left = wire.u32(); left > 0; --left) {
-    std::string parent = read_header(wire).frame;
+    Header header = read_header(wire);
     std::string child = frame_name(wire);
-    if (const auto pose = read_pose(wire)) transforms.push_back({std::move(parent), std::move(child), *pose});
+    if (const auto pose = read_pose(wire))
+      transforms.push_back({std::move(header.frame), std::move(child), *pose, header.stamp});
   }
   return transforms;
 }

@@ -53,6 +53,7 @@ struct Transform {
   std::string parent;
   std::string child;
   Pose parent_from_child = Pose::Identity();
+  Stamp stamp{};
 };
 
 /// A whole TFMessage, less any transform that is not a pose.

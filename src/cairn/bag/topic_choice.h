@@ -3,6 +3,7 @@
 #include "cairn/bag/bag.h"
 #include "cairn/core/frame.h"
 #include "cairn/core/options.h"
+#include "cairn/io/stream_pairing.h"
 
 namespace cairn::bag {
 
@@ -26,6 +27,13 @@ struct CameraTopics {
   CameraMode mode = CameraMode::kMono;
   ImageTopic first;
   ImageTopic second;  ///< Right or depth; it has no topic in mono.
+
+  [[nodiscard]] bool paired() const { return mode != CameraMode::kMono; }
+
+  /// How far apart the stamps of a pair may be.
+  [[nodiscard]] Stamp tolerance() const {
+    return mode == CameraMode::kStereo ? kStereoTolerance : kDepthTolerance;
+  }
 };
 
 /// `calibrated` are the topics that a calibration file names, which are preferred.
