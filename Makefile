@@ -9,7 +9,7 @@
 #   make wheel, make deb                   the Python wheel and the Debian package, in build/packages
 #   make test-packages                     the tests of both, as installed
 #   make test-training                     the tests of training/; installs PyTorch
-#   make test-tools                        the tests of the benchmark and the lint script
+#   make test-tools                        the tests of the benchmark, the lint script and `cairn live`
 
 JOBS ?= $(shell nproc)
 INSTALL := bash tools/install_packages.sh
@@ -60,7 +60,7 @@ test-packages: wheel deb
 
 test-tools: all $(VENV)/bench.installed $(VENV)/stand_in.installed
 	@$(INSTALL) lint
-	@$(VENV)/bin/python -m unittest tests/bench/*_test.py tests/tools/*_test.py
+	@$(VENV)/bin/python -m unittest tests/bench/*_test.py tests/live/*_test.py tests/tools/*_test.py
 
 test-training: $(VENV)/training.installed
 	@$(VENV)/bin/python -m unittest tests/training/*_test.py

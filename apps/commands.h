@@ -8,6 +8,7 @@ namespace cairn::app {
 void add_demo_command(CLI::App& app, int& status);
 void add_run_command(CLI::App& app, int& status);
 void add_localize_command(CLI::App& app, int& status);
+void add_live_command(CLI::App& app, int& status);
 void add_inspect_command(CLI::App& app, int& status);
 void add_export_command(CLI::App& app, int& status);
 void add_deblur_command(CLI::App& app, int& status);

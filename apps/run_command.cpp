@@ -2,8 +2,8 @@
 
 #include "cairn/core/error.h"
 #include "commands.h"
-#include "console.h"
 #include "option_flags.h"
+#include "watch.h"
 
 namespace cairn::app {
 namespace {
@@ -11,6 +11,7 @@ namespace {
 struct RunRequest {
   std::string input, output, map, cloud;
   OptionRequest options;
+  ViewRequest view;
 };
 
 Job make_job(const RunRequest& request) {
@@ -30,11 +31,11 @@ void add_job(CLI::App& command, const std::shared_ptr<RunRequest>& request,
   command
       .add_option("--cloud", request->cloud, "Also write all points at their final poses: .pcd, .ply or .las")
       ->type_name("FILE");
+  add_view_flags(command, request->view);
   add_option_flags(command, request->options);
   command.callback([request, run, &status] {
     const Job job = make_job(*request);
-    Console console;
-    status = console.conclude(run(job, console), job);
+    status = watch_job(job, request->view, [&](Observer& observer) { return run(job, observer); });
   });
 }
 

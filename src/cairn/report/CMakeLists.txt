@@ -18,9 +18,14 @@ set(three examples/js/controls/OrbitControls.js examples/js/lines/LineSegmentsGe
 list(TRANSFORM three PREPEND ${CAIRN_THREE_DIR}/)
 cairn_read_all(THREE page/three_licence.js ${CAIRN_THREE_DIR}/three.min.js ${three})
 cairn_read_all(STYLE page/report.css)
-cairn_read_all(SCRIPT page/viewer.js page/chart.js page/report.js)
+cairn_read_all(SCENE page/scene.html)
+set(shared page/common.js page/viewer.js page/scene.js)
+cairn_read_all(SCRIPT ${shared} page/chart.js page/report.js)
+cairn_read_all(VIEW_SCRIPT ${shared} page/view.js)
 
 set(page ${CMAKE_CURRENT_BINARY_DIR}/report.html)
+set(view ${CMAKE_CURRENT_BINARY_DIR}/view.html)
 configure_file(page/report.html ${page} @ONLY)
+configure_file(page/view.html ${view} @ONLY)
 set_source_files_properties(page_template.cpp PROPERTIES
-  COMPILE_DEFINITIONS CAIRN_PAGE_FILE="${page}" OBJECT_DEPENDS ${page})
+  COMPILE_DEFINITIONS "CAIRN_PAGE_FILE=\"${page}\";CAIRN_VIEW_FILE=\"${view}\"" OBJECT_DEPENDS "${page};${view}")

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "cairn/core/median.h"
 #include "cairn/map/upright.h"
@@ -106,6 +107,12 @@ MapSample sample_map(const NeuralMap& map, std::span<const KeyframeId> keyframes
     add_neural_points(map, keyframes, most_points, sample);
   }
   return sample;
+}
+
+MapSample sample_map(const NeuralMap& map, std::size_t most_points) {
+  std::vector<KeyframeId> all(map.keyframes.size());
+  std::iota(all.begin(), all.end(), 0);
+  return sample_map(map, all, most_points);
 }
 
 }  // namespace cairn

@@ -39,4 +39,7 @@ struct MapSample {
 /// At most `most_points`, taken evenly from the given keyframes, which are in order.
 MapSample sample_map(const NeuralMap& map, std::span<const KeyframeId> keyframes, std::size_t most_points);
 
+/// The same from all keyframes, which must be of one piece.
+MapSample sample_map(const NeuralMap& map, std::size_t most_points);
+
 }  // namespace cairn

@@ -8,4 +8,7 @@ namespace cairn {
 /// goes.
 std::string_view page_template();
 
+/// page/view.html, whole. It fetches its data while a job runs.
+std::string_view view_page();
+
 }  // namespace cairn

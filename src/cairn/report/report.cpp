@@ -132,22 +132,29 @@ std::string restorations_json(std::span<const Restoration> restorations) {
   return json_array(pairs);
 }
 
-std::string run_json(const RunLog& log, const NeuralMap& map, std::span<const KeyframeId> piece,
-                     const MapSample& sample) {
+// The members of an object that page/scene.js draws.
+std::string scene_members(const RunLog& log, const NeuralMap& map, std::span<const KeyframeId> piece,
+                          const MapSample& sample) {
   const std::string map_json = fmt::format(
       R"({{"camera":{},"metric":{},"landmarks":{},"coloured":{},"voxel":{},"points":{},"connected":{},"shown":{},)"
-      R"("step":{},"heightStep":{}}})",
+      R"("step":{},"heightStep":{},"centre":{}}})",
       map.from_cameras(), map.sparse.metric || log.scale == Scale::kLearned, sample.of_landmarks,
       !sample.colours.empty(), json_number(sample.unit),
       sample.of_landmarks ? map.sparse.landmarks.size() : map.point_count(), sample.total, sample.shown,
-      json_number(sample.step), json_number(sample.unit / ShownPoint::kHeightStepsPerVoxel));
-  return fmt::format(
-      R"({{"summary":{},"metres":{},"chart":{},"map":{},"path":{},"odometry":{},"loopEdges":{},)"
-      R"("restorations":{}}})",
-      format_summary(log), json_number(tracked_metres(log.frames)), chart_json(log.frames), map_json,
-      path_json(log.frames, &FrameLog::world_from_sensor, sample),
-      path_json(log.frames, &FrameLog::before_loops, sample), loop_edges_json(map, piece, sample),
-      restorations_json(log.restorations));
+      json_number(sample.step), json_number(sample.unit / ShownPoint::kHeightStepsPerVoxel),
+      json_position(sample.centre));
+  return fmt::format(R"("metres":{},"map":{},"path":{},"odometry":{},"loopEdges":{})",
+                     json_number(tracked_metres(log.frames)), map_json,
+                     path_json(log.frames, &FrameLog::world_from_sensor, sample),
+                     path_json(log.frames, &FrameLog::before_loops, sample),
+                     loop_edges_json(map, piece, sample));
+}
+
+std::string run_json(const RunLog& log, const NeuralMap& map, std::span<const KeyframeId> piece,
+                     const MapSample& sample) {
+  return fmt::format(R"({{"summary":{},"chart":{},{},"restorations":{}}})", format_summary(log),
+                     chart_json(log.frames), scene_members(log, map, piece, sample),
+                     restorations_json(log.restorations));
 }
 
 // In JSON a "<" can only be inside a string. Escaped, it cannot end the script element or open a comment.
@@ -187,6 +194,16 @@ std::string format_report(const RunLog& log, const NeuralMap& map) {
   append_base64(page, colours);
   page += rest;
   return page;
+}
+
+std::string format_scene(const Trajectory& path, const NeuralMap& map, std::size_t most_points) {
+  RunLog log;
+  for (const StampedPose& pose : path) log.frames.emplace_back().world_from_sensor = pose.world_from_sensor;
+  const MapSample sample = sample_map(map, most_points);
+  std::string scene = fmt::format("{{{}}}\n", scene_members(log, map, {}, sample));
+  for (const auto bytes : {std::as_bytes(std::span(sample.points)), std::as_bytes(std::span(sample.colours))})
+    scene.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  return scene;
 }
 
 }  // namespace cairn

@@ -10,4 +10,7 @@ namespace cairn {
 /// The text of report.html: one page that needs no network. Long runs are thinned to bound its size.
 std::string format_report(const RunLog& log, const NeuralMap& map);
 
+/// What page/view.js draws: a line of JSON, and then at most `most_points` of `map`, which is of one piece.
+std::string format_scene(const Trajectory& path, const NeuralMap& map, std::size_t most_points);
+
 }  // namespace cairn

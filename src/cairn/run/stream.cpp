@@ -17,7 +17,15 @@ namespace {
 // Covers the rounding between a sweep's end here and in the preprocessor.
 constexpr Stamp kSweepEndSlack = std::chrono::microseconds(1);
 
-// Does now what could otherwise fail only once the sensor is running.
+StreamSetup with_options(StreamSetup setup, const Options& options) {
+  if (!setup.calibration && !options.calib.empty()) setup.calibration = read_calibration(options.calib);
+  if (options.imu_topic == "none") setup.imu.reset();
+  if (options.odometry_topic == "none") setup.wheels.reset();
+  return setup;
+}
+
+}  // namespace
+
 Job checked_for_pushing(Job job, Task task) {
   check_task(job, task);
   if (!job.cloud.empty())
@@ -29,15 +37,6 @@ Job checked_for_pushing(Job job, Task task) {
   if (!job.output.empty()) const StagedFiles writable(job.output);
   return job;
 }
-
-StreamSetup with_options(StreamSetup setup, const Options& options) {
-  if (!setup.calibration && !options.calib.empty()) setup.calibration = read_calibration(options.calib);
-  if (options.imu_topic == "none") setup.imu.reset();
-  if (options.odometry_topic == "none") setup.wheels.reset();
-  return setup;
-}
-
-}  // namespace
 
 struct Stream::State {
   enum Kind : std::uint8_t { kUnknown, kScans, kImages };

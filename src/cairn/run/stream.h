@@ -51,6 +51,9 @@ struct Images {
   std::function<void(Images&)> decode{};
 };
 
+/// Loads the map and checks the output folder, which could otherwise fail only once the sensor is running.
+Job checked_for_pushing(Job job, Task task);
+
 /// A job that is handed its frames. It runs on a thread of its own, sleeps while there are none, and unless
 /// it is `live` gives the bytes that a recording of the same frames gives. Any thread may call it.
 ///

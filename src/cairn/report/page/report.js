@@ -1,16 +1,5 @@
 // Fills the page from the data that report.cpp embeds. Text from the run only ever enters as text nodes.
 
-const byId = (id) => document.getElementById(id);
-const colourOf = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`).trim();
-const number = (value, digits = 0) =>
-  value === null ? "–" : value.toLocaleString("en", {minimumFractionDigits: digits, maximumFractionDigits: digits});
-
-function element(tag, ...children) {
-  const made = document.createElement(tag);
-  made.append(...children);
-  return made;
-}
-
 function fillTable(id, headings, rows) {
   const row = (tag, cells) => element("tr", ...cells.map((cell) => element(tag, cell)));
   const body = byId(id).createTBody();
@@ -29,16 +18,14 @@ function showHeadline({summary, metres, map}) {
 
   const figures = {
     "Frames tracked": `${number(tracked)} / ${number(frames)}`,
-    "Path": !map.metric ? "Scale unknown" : metres >= 1000 ? `${number(metres / 1000, 2)} km` : `${number(metres, 1)} m`,
+    "Path": pathLength(map, metres),
     "Loops": number(summary.loops.length),
     [map.landmarks ? "Landmarks" : "Neural points"]: number(map.points),
     "Run time": `${number(seconds, 1)} s`,
     "Per frame": processed ? `${number((1000 * seconds) / processed, 1)} ms` : "–",
     "Peak memory": `${number(summary.peak_memory_mb)} MB`,
   };
-  for (const [name, value] of Object.entries(figures)) {
-    byId("figures").append(element("div", element("dt", name), element("dd", value)));
-  }
+  showFigures(figures);
 }
 
 function showTables(summary) {
@@ -95,77 +82,11 @@ function showBlur({summary, restorations}) {
   }
 }
 
-function readCloud({step, heightStep, coloured}) {
+function readPoints() {
   const text = atob(byId("points").textContent);
   const bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; ++i) bytes[i] = text.charCodeAt(i);
-  return new Cloud(bytes.buffer, step, heightStep, coloured);
-}
-
-function connectControls(viewer, cloud, metric) {
-  const form = byId("layers");
-  const {cut, cutHeight, flipped, oblique, top} = form.elements;
-  const layers = ["map", "path", "odometry", "loops"].map((name) => form.elements[name]);
-  for (const box of layers) {
-    box.parentElement.hidden = !viewer.world.getObjectByName(box.name);
-    box.nextElementSibling.style.background = colourOf(box.name);
-  }
-  const up = () => (flipped.checked ? -1 : 1);
-  const apply = () => {
-    const height = +cut.value < +cut.max ? +cut.value : 1e9;
-    const [low, high] = cloud.heights(up(), [0.02, 0.98]);
-    cutHeight.value = height < 1e9 ? `${number(height, 1)}${metric ? " m" : ""}` : "off";
-    viewer.setHeights(up(), low, Math.min(high, height + (height - low) / 3), height);
-    for (const box of layers) viewer.show(box.name, box.checked);
-    viewer.drawSoon();
-  };
-  const orient = () => {
-    const [low, high] = cloud.heights(up(), [0.01, 0.999]);
-    Object.assign(cut, {min: Math.floor(low), max: Math.ceil(high) + 0.1});
-    cut.value = cloud.facing(-up()) > 0.1 ? 0.5 : cut.max;  // Ceilings would hide the rooms.
-    apply();
-    viewer.frame(42);
-  };
-  form.oninput = (event) => (event.target === flipped ? orient() : apply());
-  oblique.onclick = () => viewer.frame(42);
-  top.onclick = () => viewer.frame(89.9);
-  flipped.checked = cloud.facing(-1) > 0.1 + 2 * cloud.facing(1);  // The ground faces along -z.
-  form.hidden = false;
-  orient();
-}
-
-/** Returns the view's caption. */
-function showView({map, path, odometry, loopEdges}) {
-  const cloud = readCloud(map);
-  if (!cloud.count && !path.length) return "There is no map or path to show.";
-  let viewer;
-  try {
-    viewer = new Viewer(byId("view"), colourOf("scene"));
-  } catch {
-    return "The 3D view needs WebGL, which this browser does not offer.";
-  }
-  const overlap = map.coloured ? 1.5 : 1;  // Gaps would darken the colours.
-  const spacing = map.voxel * (map.landmarks ? 0.5 : overlap * Math.sqrt(map.connected / cloud.count));
-  if (cloud.count) viewer.addCloud("map", cloud, spacing, map.landmarks ? 2 : 1);
-  if (odometry.length && loopEdges.length) viewer.addLines("odometry", odometry, colourOf("odometry"), 1.5);
-  if (path.length) viewer.addLines("path", path, colourOf("path"), 2.5);
-  if (loopEdges.length) {
-    viewer.addLines("loops", loopEdges, colourOf("loops"), 2);
-    viewer.addLines("loops", loopEdges.flat().map((end) => [end]), colourOf("loops"), 7);
-  }
-  connectControls(viewer, cloud, map.metric);
-  viewer.draw();
-
-  const shown = map.shown < map.connected ? `${number(map.shown)} of ${number(map.connected)}` : number(map.shown);
-  const kind = map.landmarks ? "landmarks" : `neural points at ${number(map.voxel, map.voxel < 0.1 ? 3 : 2)} m`;
-  const colouring = map.coloured ? "as the camera saw them" : "coloured by height above the sensor";
-  const apart = map.points - map.connected;
-  return [
-    cloud.count ? `${shown} ${kind}, ${colouring}.` : "The map is empty.",
-    map.metric ? "" : "One camera cannot tell the scale, so lengths have no unit.",
-    apart ? `${number(apart)} more lie in pieces that never joined this one.` : "",
-    "Drag to turn, right-drag to move, scroll to zoom.",
-  ].filter(Boolean).join(" ");
+  return bytes.buffer;
 }
 
 const run = JSON.parse(byId("run").textContent);
@@ -173,4 +94,4 @@ showHeadline(run);
 showTables(run.summary);
 showCharts(run);
 showBlur(run);
-byId("caption").textContent = showView(run);
+byId("caption").textContent = showView(run, readPoints());

@@ -85,6 +85,7 @@ class Viewer {
     this.world = new THREE.Scene();
     this.bounds = new THREE.Box3();
     this.spacing = 0;
+    this.elevation = 42;  // Of the view that fits everything; null once the reader has moved the camera.
     this.uniforms = {
       heightStep: {value: 1},
       heightRange: {value: new THREE.Vector2()},
@@ -97,7 +98,23 @@ class Viewer {
     this.camera.up.set(0, 0, 1);
     this.controls = new THREE.OrbitControls(this.camera, this.canvas);
     this.controls.addEventListener("change", () => this.drawSoon());
+    this.controls.addEventListener("start", () => (this.elevation = null));
     new ResizeObserver(() => this.drawSoon()).observe(this.canvas);
+  }
+
+  /** Removes all layers. The next ones are measured from `centre`, and the camera keeps its place in the map. */
+  clear(centre) {
+    for (const layer of [...this.world.children]) {
+      this.world.remove(layer);
+      layer.geometry.dispose();
+      layer.material.dispose();
+    }
+    this.bounds.makeEmpty();
+    const origin = new THREE.Vector3(...centre);
+    const shift = (this.origin ?? origin).clone().sub(origin).applyEuler(this.world.rotation);
+    this.camera.position.add(shift);
+    this.controls.target.add(shift);
+    this.origin = origin;
   }
 
   /** `spacing` is the usual distance between the points, and `smallest` their least size in pixels. */
@@ -146,6 +163,7 @@ class Viewer {
 
   /** Fits everything in view, with its long side across, from `elevation` degrees above the horizon. */
   frame(elevation) {
+    this.elevation = elevation;
     this.world.updateMatrixWorld();
     const box = this.bounds.clone().applyMatrix4(this.world.matrixWorld);
     const size = box.getSize(new THREE.Vector3());

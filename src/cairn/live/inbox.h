@@ -1,0 +1,78 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+
+#include "cairn/bag/bag.h"
+#include "cairn/live/participant.h"
+
+namespace cairn::live {
+
+/// How to subscribe to scans and images.
+enum class Reliability : std::uint8_t {
+  kBestEffort,  ///< ROS 2's profile for sensor data.
+  kReliable,    ///< Where the publisher offers it.
+};
+
+struct Received {
+  Stamp stamp{};  ///< Its header's, or the time of arrival where that is zero or missing.
+  bag::Bytes bytes;
+};
+
+/// The messages of one topic that have come and are not yet used. When it is full, the oldest go.
+struct Tray {
+  TopicName name;
+  bag::Type type = bag::Type::kOther;
+  std::deque<Received> waiting{};
+  std::size_t room = 1;  ///< For messages as large as the last.
+  std::size_t overflowed = 0;
+  bool unstamped = false;  ///< Some header's stamp was zero.
+
+  [[nodiscard]] bool of_scans() const { return type == bag::Type::kPointCloud || type == bag::Type::kLivox; }
+  [[nodiscard]] bool of_images() const {
+    return type == bag::Type::kImage || type == bag::Type::kCompressedImage;
+  }
+  [[nodiscard]] bool of_frames() const { return of_scans() || of_images(); }
+  [[nodiscard]] bool of_static_transforms() const { return name.topic.ends_with("tf_static"); }
+
+  void add(bag::Bytes bytes, Stamp arrived);
+  Received pop();
+};
+
+/// Subscribes to topics as they are discovered, and collects their messages.
+class Inbox {
+ public:
+  static constexpr std::size_t kMostTopics = 256;
+
+  /// Judges an empty tray for a topic that is offered.
+  using Filter = std::function<bool(const Tray&, const Offer&)>;
+
+  Inbox(Participant& participant, Reliability reliability, Filter wanted)
+      : participant_(participant), reliability_(reliability), wanted_(std::move(wanted)) {}
+
+  /// Waits at most `patience` for a message, and takes all that there are. True if a publisher is new.
+  bool collect(std::chrono::milliseconds patience);
+
+  /// Ends all subscriptions but those to tf and to `kept`, and makes no others.
+  void keep_only(const std::vector<Tray*>& kept);
+
+  /// They keep their addresses until `keep_only` ends them.
+  [[nodiscard]] std::vector<Tray*> trays();
+
+ private:
+  struct Slot {
+    Tray tray;
+    Quality quality{};
+    Subscription subscription{};
+  };
+
+  bool consider(const Offer& offer);
+
+  Participant& participant_;
+  Reliability reliability_;
+  Filter wanted_;
+  std::map<TopicName, Slot> slots_;
+};
+
+}  // namespace cairn::live

@@ -1,0 +1,1 @@
+cairn_tests(live cairn_live)
