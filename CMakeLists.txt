@@ -47,6 +47,7 @@ if(CAIRN_TESTS)
   add_subdirectory(tests)
 endif()
 add_subdirectory(bench/features)
+add_subdirectory(bench/semantics)
 
 # The tests build the example against an installed copy. This target is for clang-tidy.
 add_executable(map_scans EXCLUDE_FROM_ALL examples/cpp/map_scans.cpp)

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 #include <tbb/global_control.h>
 
+#include "cairn/map/class_field.h"
 #include "cairn/map/merging.h"
 #include "dense/box_scene.h"
 
@@ -67,6 +68,45 @@ class Dense : public testing::Test {
   std::optional<DenseMapper> mapper;
   NeuralMap map;
 };
+
+TEST_F(Dense, LearnsClassesFromLabelImagesOfKeyframesOrOfTheFramesBetween) {
+  scene.paint = [](const Eigen::Vector3d& at) { return Eigen::Vector3d::Constant(at.x() > 0.1 ? 3 : 200); };
+  const auto labelled = [&](const Pose& pose) {
+    Frame frame = scene.frame(pose);
+    frame.labels = {frame.grey.width, frame.grey.height};
+    std::ranges::copy(frame.grey.pixels, frame.labels.pixels.begin());
+    return frame;
+  };
+  for (const bool on_keyframe : {true, false}) {
+    map = {};
+    add(on_keyframe ? labelled(over_floor(0)) : scene.frame(over_floor(0)), over_floor(0));
+    if (!on_keyframe) mapper->label(labelled(over_floor(0.2)), over_floor(0.2));
+    end_piece();
+    const ClassField field(map);
+    for (const double y : {0.3, 0.4, 0.5, 0.6}) {
+      EXPECT_EQ(field.at({0.11, y, 0}), 3);
+      EXPECT_EQ(field.at({0.09, y, 0}), 200);
+    }
+  }
+}
+
+TEST_F(Dense, BoxesPaintTheirObjectButNotItsBackgroundAndAFalseOneFades) {
+  scene.add_box({-0.2, 0, 0.8}, {0.2, 0.3, 1.2});
+  scene.add_box({-3, 1, 0}, {3, 2, 3});
+  for (KeyframeId id = 0; id < 8; ++id) {
+    add(looking({0.001 * id, -1.3, 1}, {0, 0, 1}));
+    std::vector<Detection> objects;
+    if (id % 2 == 0) objects.push_back({0, 0.9F, {0.33F, 0.28F, 0.67F, 0.72F}});
+    if (id == 1) objects.push_back({5, 0.9F, {0.75F, 0.3F, 1.1F, 0.6F}});
+    mapper->label(id, objects);
+  }
+  end_piece();
+  const ClassField field(map);
+  EXPECT_EQ(field.at({0, 0, 1}), 1);
+  EXPECT_EQ(field.at({0.17, 0, 0.83}), 1);
+  EXPECT_EQ(field.at({0.42, 1, 1}), kNoClass);
+  EXPECT_EQ(field.at({1, 1, 1}), kNoClass);
+}
 
 TEST_F(Dense, MapsSurfacesAndColoursFinerThanAVoxelThroughADistortingLens) {
   scene.rig.camera.distortion = {0.2, -0.3, 0.004, 0.002};

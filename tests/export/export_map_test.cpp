@@ -8,6 +8,7 @@
 #include "cairn/io/cloud_file.h"
 #include "cairn/io/file.h"
 #include "cairn/io/map_file.h"
+#include "cairn/map/classes.h"
 #include "export/made_maps.h"
 #include "io/folder_fixture.h"
 
@@ -155,6 +156,31 @@ TEST_F(CameraExport, EveryFormatHoldsTheColours) {
   EXPECT_THAT(linear, testing::ElementsAre(37852, 8352, 458, 65535));
 }
 
+TEST_F(CameraExport, EveryFormatHoldsTheClasses) {
+  constexpr ClassId kLabel = 259;
+  map.keyframes[0].classes.assign(map.keyframes[0].points.size(), only_class(kLabel));
+  const std::string ply = body("mesh.ply", "property uchar blue\nproperty ushort label\n");
+  EXPECT_EQ(ply.substr(ply.find("end_header\n") + 11 + 17 + 12, 5), bytes_of(Rgb{200, 100, 20}, kLabel));
+  EXPECT_EQ(body("cloud.pcd", "DATA binary\n").substr(20 + 12, 8), bytes_of(0xC86414U, 259U));
+  EXPECT_THAT(read_file(folder() / "cloud.pcd"), HasSubstr("rgb label\nSIZE 4 4 4 4 4\nTYPE F F F F U\n"));
+  EXPECT_EQ(read_points("mesh.ply"), read_points("cloud.pcd"));
+  const std::string las = body("cloud.las", "");
+  EXPECT_EQ(las.substr(96, 11), bytes_of(473U, 1U, '\2', std::uint16_t{28}));
+  EXPECT_EQ(las.substr(227 + 54 + 2, 7), bytes_of('\3', '\0') + "label");
+  EXPECT_EQ(las.substr(473 + 28 + 26, 2), bytes_of(kLabel));
+
+  export_to("mesh.glb");
+  tinygltf::Model model;
+  std::string error;
+  ASSERT_TRUE(tinygltf::TinyGLTF().LoadBinaryFromFile(&model, &error, &error, folder() / "mesh.glb"));
+  const tinygltf::Accessor& labels =
+      model.accessors.at(model.meshes.at(0).primitives.at(0).attributes.at("_LABEL"));
+  const tinygltf::BufferView& view = model.bufferViews.at(labels.bufferView);
+  EXPECT_EQ(view.byteLength, 4 * model.accessors[0].count);
+  EXPECT_EQ(std::string(reinterpret_cast<const char*>(&model.buffers[0].data.at(view.byteOffset)), 4),
+            bytes_of(259.0F));
+}
+
 TEST_F(CameraExport, GridsAndGlbAreUprightButCloudsStayInTheTrajectorysFrame) {
   const Eigen::Vector3d up = camera_from_level.linear().col(2);
   const Exported grid = export_to("found.pgm");
@@ -203,7 +229,7 @@ TEST(MeshColours, VaryWithinAVoxelAndDifferOnTheTwoSidesOfAWall) {
       greens.insert(piece.colours[i][1]);
     }
   };
-  Mesher(map, map.main_piece(), kVoxel / 4).run(check, /*with_colours=*/true);
+  Mesher(map, map.main_piece(), kVoxel / 4).run(check, /*painted=*/true);
   EXPECT_GT(greens.size(), 3);
 }
 

@@ -51,8 +51,9 @@ TEST_F(RecordingTest, FilesAreInNumericOrderAndStraysAreIgnored) {
   const Read result = read();
   EXPECT_THAT(result.order, ElementsAre(0, 1, 2));
   EXPECT_THAT(result.stamps, ElementsAre(0ms, 100ms, 200ms));
-  EXPECT_THAT(result.recording->notes(), ElementsAre(HasSubstr("ignored"), "layout: folder of 3 KITTI scans",
-                                                     HasSubstr("0.1 s apart"), HasSubstr("no deskewing")));
+  EXPECT_THAT(result.recording->notes(),
+              ElementsAre(HasSubstr("ignored"), "layout: folder of 3 KITTI scans", HasSubstr("0.1 s apart"),
+                          HasSubstr("1.label belong to no frame"), HasSubstr("no deskewing")));
 }
 
 TEST_F(RecordingTest, NamesThatAreTimestampsGiveTheTimesInAnyUnit) {

@@ -69,7 +69,7 @@ Mesh Map::mesh(std::optional<double> resolution, const WhileWaiting& while_waiti
   };
   interruptibly(while_waiting, stop, [&] {
     in_file(state_->name, [&] {
-      Mesher(map, map.main_piece(), resolution.value_or(map.voxel_size / 2)).run(take, /*with_colours=*/true);
+      Mesher(map, map.main_piece(), resolution.value_or(map.voxel_size / 2)).run(take, /*painted=*/true);
     });
   });
   return mesh;

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "cairn/core/median.h"
+#include "cairn/dense/cell_labels.h"
 #include "cairn/map/thinning.h"
 
 namespace cairn {
@@ -13,6 +14,13 @@ constexpr std::size_t kFewestDepths = 100;
 constexpr float kLeastVoxel = 0.03F, kMostVoxel = 0.5F;  // metres
 constexpr float kCellsPerVoxel = 3.3F;                   // At the median depth.
 constexpr float kWidestCell = 1.2F;                      // Voxels. Sparser points would span no surface.
+
+// Detectors miss far more than they invent, so a point outside every box says less than one inside.
+constexpr float kUndetectedWeight = 0.3F;
+
+Pose depth_offset(const Frame& frame, const Twist& velocity) {
+  return exp_se3(velocity * (frame.depth.empty() ? 0 : to_seconds(frame.depth_stamp - frame.stamp)));
+}
 
 // The local map takes a sensor's z to be up.
 Pose camera_from_upright() {
@@ -70,8 +78,7 @@ void DenseMapper::integrate(const Frame& frame, KeyframeId keyframe, const Pose&
   }
   if (scan.points.size() < kFewestDepths) return;
 
-  const Pose camera_from_depth =
-      exp_se3(velocity * (frame.depth.empty() ? 0 : to_seconds(frame.depth_stamp - frame.stamp)));
+  const Pose camera_from_depth = depth_offset(frame, velocity);
   anchors_.push_back({keyframe, odom_from_camera, camera_from_depth * camera_from_upright()});
   last_ = {std::move(points), odom_from_camera * camera_from_depth};
   if (!local_) local_.emplace(voxel_size_, options_.filter_moving, decoder_);
@@ -80,12 +87,31 @@ void DenseMapper::integrate(const Frame& frame, KeyframeId keyframe, const Pose&
     left_.push_back({anchored, colours_.find(name_of(anchored))});
   }
 
+  last_labelled_ = !frame.labels.empty();
+  if (last_labelled_) learn_labels(frame, last_.points, odom_from_camera, camera_from_depth);
   colours_.paint(*local_, {grid_, last_.points, ColourPyramid(frame), voxel_size_}, odom_from_camera);
   if (colours_.size() > 2 * local_->field().points().size()) {
     std::vector<ColourStore::Name> names;
     for (const AnchoredPoint& anchored : local_->snapshot()) names.push_back(name_of(anchored));
     colours_.keep_only(names);
   }
+}
+
+void DenseMapper::label(const Frame& frame, const Pose& odom_from_camera, const Twist& velocity) {
+  if (!local_ || last_labelled_ || frame.labels.empty()) return;
+  learn_labels(frame, within_range(grid_.measure(frame)), odom_from_camera, depth_offset(frame, velocity));
+}
+
+void DenseMapper::label(KeyframeId keyframe, std::span<const Detection> objects) {
+  if (!local_ || anchors_.back().keyframe != keyframe) return;
+  const LabelledPoints seen = label_by_boxes(grid_, last_.points, objects);
+  local_->label(seen.points, seen.labels, last_.odom_from_camera, kUndetectedWeight);
+}
+
+void DenseMapper::learn_labels(const Frame& frame, const PointImage& points, const Pose& odom_from_camera,
+                               const Pose& camera_from_depth) {
+  const LabelledPoints seen = label_by_image(grid_, points, frame.labels, camera_from_depth.cast<float>());
+  local_->label(seen.points, seen.labels, odom_from_camera * camera_from_depth);
 }
 
 std::optional<DepthPose> DenseMapper::track(const Frame& frame, std::span<const Pose> guesses) const {

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "cairn/core/detection.h"
 #include "cairn/core/options.h"
 #include "cairn/dense/colour_store.h"
 #include "cairn/dense/depth_tracking.h"
@@ -23,6 +24,12 @@ class DenseMapper {
   /// places a depth image that was taken at another moment than the frame.
   void integrate(const Frame& frame, KeyframeId keyframe, const Pose& odom_from_camera,
                  const Twist& velocity = Twist::Zero());
+
+  /// Learns classes from the labels of a frame between keyframes, if the last keyframe had none.
+  void label(const Frame& frame, const Pose& odom_from_camera, const Twist& velocity = Twist::Zero());
+
+  /// Learns classes from the objects, if any, that were detected in the keyframe just integrated.
+  void label(KeyframeId keyframe, std::span<const Detection> objects);
 
   /// Registers a frame's depth to the local map, from guesses in order of likelihood. Nothing if
   /// unconvincing.
@@ -52,6 +59,8 @@ class DenseMapper {
   };
 
   [[nodiscard]] PointImage within_range(PointImage points) const;
+  void learn_labels(const Frame& frame, const PointImage& points, const Pose& odom_from_camera,
+                    const Pose& camera_from_depth);
   [[nodiscard]] ColourStore::Name name_of(const AnchoredPoint& anchored) const;
   void store(const AnchoredPoint& anchored, const Swatch& swatch, const ColourEncoder& encoder,
              NeuralMap& map) const;
@@ -63,6 +72,7 @@ class DenseMapper {
   std::optional<LocalMap> local_;
   ColourStore colours_;
   DepthView last_;
+  bool last_labelled_ = false;
   std::vector<Anchor> anchors_;  ///< For each scan of the local map.
   std::vector<Departure> left_;
 };

@@ -22,16 +22,18 @@ std::string file_ending(const std::filesystem::path& path);
 /// What a file holds besides positions, and in which unit.
 struct PointFields {
   bool coloured = false;
+  bool labelled = false;
   bool metric = true;
 };
 
 // Each header's length does not depend on its counts, so it can be rewritten once they are known.
 
-/// For points of three floats, then any colour as the bytes blue, green, red and 0.
+/// For points of three floats, then any colour as the bytes blue, green, red and 0, then any class in 32
+/// bits.
 std::string pcd_header(const PointFields& fields, std::uint32_t points);
 
-/// For vertices of three floats and any colour as three bytes, then faces of a byte that counts their indices
-/// and those as 32-bit integers.
+/// For vertices of three floats, any colour as three bytes and any class in 16 bits, then faces of a byte
+/// that counts their indices and those as 32-bit integers.
 std::string ply_header(const PointFields& fields, std::size_t vertices,
                        std::optional<std::size_t> faces = {});
 

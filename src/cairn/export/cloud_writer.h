@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 
+#include "cairn/core/class_id.h"
 #include "cairn/core/image.h"
 #include "cairn/export/binary.h"
 #include "cairn/io/file.h"
@@ -20,8 +21,9 @@ class CloudWriter {
   explicit CloudWriter(const std::filesystem::path& path, const PointFields& fields = {});
 
   /// Metres. Each call is one write, so pass a scan at a time rather than a point. A coloured file takes a
-  /// colour for each.
-  void add(std::span<const Eigen::Vector3d> points, std::span<const Rgb> colours = {});
+  /// colour for each, and a labelled one a class for each or for none.
+  void add(std::span<const Eigen::Vector3d> points, std::span<const Rgb> colours = {},
+           std::span<const ClassId> classes = {});
   void finish();
 
   [[nodiscard]] std::size_t size() const { return size_; }
@@ -32,6 +34,7 @@ class CloudWriter {
   static Format format_of(const std::filesystem::path& path);
   void add_las_record(const Eigen::Vector3d& point);
   void add_colour(const Rgb& colour);
+  void add_class(ClassId label);
   [[nodiscard]] std::string las_header() const;
   [[nodiscard]] std::string header() const;
 

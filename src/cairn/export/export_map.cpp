@@ -133,8 +133,9 @@ Exported export_mesh(const Source& source, const fs::path& output) {
 Exported export_cloud(const Source& source, const fs::path& output) {
   if (!source.has_surface()) return source.write_landmarks(output);
   const Mesher mesher = source.mesher();
-  CloudWriter cloud(output, {mesher.coloured()});
-  mesher.run([&](const MeshPiece& piece) { cloud.add(piece.own(), piece.colours); }, /*with_colours=*/true);
+  CloudWriter cloud(output, mesher.fields());
+  mesher.run([&](const MeshPiece& piece) { cloud.add(piece.own(), piece.colours, piece.classes); },
+             /*painted=*/true);
   source.check_not_empty(cloud.size());
   cloud.finish();
   return source.exported(fmt::format("a cloud of {} points", cloud.size()), source.mesh_resolution());

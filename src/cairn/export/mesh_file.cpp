@@ -71,6 +71,15 @@ void add_colours(tinygltf::Model& model, const std::string& colours, std::size_t
   accessor.count = count;
 }
 
+// As floats, because each element of a vertex attribute must start at a multiple of four bytes.
+void add_classes(tinygltf::Model& model, const std::string& classes, std::size_t count) {
+  model.meshes.front().primitives.front().attributes["_LABEL"] = static_cast<int>(model.accessors.size());
+  tinygltf::Accessor& accessor = add_array(model, classes, TINYGLTF_TARGET_ARRAY_BUFFER);
+  accessor.type = TINYGLTF_TYPE_SCALAR;
+  accessor.componentType = TINYGLTF_COMPONENT_TYPE_FLOAT;
+  accessor.count = count;
+}
+
 }  // namespace
 
 MeshSize write_ply(const Mesher& mesher, StagedFile& file) {
@@ -78,13 +87,14 @@ MeshSize write_ply(const Mesher& mesher, StagedFile& file) {
   StagedFile faces(file.path().string() + ".faces");
   MeshSize size;
   std::string bytes;
-  const PointFields fields{mesher.coloured()};
+  const PointFields fields = mesher.fields();
   file.append(ply_header(fields, 0, 0));
   const auto write = [&](const MeshPiece& piece) {
     bytes.clear();
     for (std::size_t i = 0; i < piece.own_vertices; ++i) {
       append_bytes(bytes, Eigen::Vector3f(piece.vertices[i].cast<float>()));
       if (fields.coloured) append_bytes(bytes, piece.colours[i]);
+      if (fields.labelled) append_bytes(bytes, piece.classes[i]);
     }
     file.append(bytes);
     bytes.clear();
@@ -94,7 +104,7 @@ MeshSize write_ply(const Mesher& mesher, StagedFile& file) {
     size.vertices += piece.own_vertices;
     size.triangles += piece.triangles.size();
   };
-  mesher.run(write, /*with_colours=*/true);
+  mesher.run(write, /*painted=*/true);
   file.append(faces);
   file.write_at(0, ply_header(fields, size.vertices, size.triangles));
   return size;
@@ -104,6 +114,7 @@ MeshSize write_glb(const Mesher& mesher, StagedFile& file) {
   std::string positions;
   std::string indices;
   std::string colours;
+  std::string classes;
   Eigen::AlignedBox3f box;
   const auto gather = [&](const MeshPiece& piece) {
     for (const Eigen::Vector3d& vertex : piece.own()) {
@@ -113,14 +124,16 @@ MeshSize write_glb(const Mesher& mesher, StagedFile& file) {
     }
     for (std::size_t i = 0; i < piece.own_vertices && !piece.colours.empty(); ++i)
       append_bytes(colours, linear_colour(piece.colours[i]));
+    for (std::size_t i = 0; i < piece.own_vertices && !piece.classes.empty(); ++i)
+      append_bytes(classes, static_cast<float>(piece.classes[i]));
     for (const Triangle& triangle : piece.triangles) append_bytes(indices, piece.numbered(triangle));
-    if (positions.size() + indices.size() + colours.size() > kMostGlbBytes) {
+    if (positions.size() + indices.size() + colours.size() + classes.size() > kMostGlbBytes) {
       throw InputError(
           "{}: the mesh passes the limit of {} MiB for .glb; choose a coarser --resolution, or .ply",
           file.path().string(), kMostGlbBytes / kMebibyte);
     }
   };
-  mesher.run(gather, /*with_colours=*/true);
+  mesher.run(gather, /*painted=*/true);
   const MeshSize size{positions.size() / sizeof(Eigen::Vector3f), indices.size() / sizeof(Triangle)};
 
   tinygltf::Model model = empty_model();
@@ -136,6 +149,7 @@ MeshSize write_glb(const Mesher& mesher, StagedFile& file) {
   corners.componentType = TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT;
   corners.count = 3 * size.triangles;
   if (!colours.empty()) add_colours(model, std::exchange(colours, {}), size.vertices);
+  if (!classes.empty()) add_classes(model, std::exchange(classes, {}), size.vertices);
 
   std::ostringstream stream;
   tinygltf::TinyGLTF().WriteGltfSceneToStream(&model, stream, /*prettyPrint=*/false, /*writeBinary=*/true);

@@ -7,7 +7,6 @@
 #include <limits>
 
 #include "cairn/core/error.h"
-#include "cairn/export/tile_colours.h"
 
 namespace cairn {
 namespace {
@@ -17,12 +16,22 @@ constexpr double kMostVoxelsPerCell = 32;
 constexpr double kMostSamples = 2e10;  // Of the decoder.
 constexpr double kFarthestCell = 1e9;  // Cells are numbered with 32-bit integers.
 
+struct PaintedTile {
+  TileMesh mesh;
+  std::vector<Rgb> colours{};
+  std::vector<ClassId> classes{};
+};
+
+bool paints(const ColourFeature& /*feature*/) { return true; }
+bool paints(const ClassFeature& feature) { return feature.known(); }
+
 // Numbers the vertices of tiles that arrive in order of x, and remembers those on their borders.
 class Stitcher {
  public:
   explicit Stitcher(double resolution) : resolution_(resolution) {}
 
-  MeshPiece operator()(TileMesh tile, const std::vector<Rgb>& colours) {
+  MeshPiece operator()(PaintedTile painted) {
+    TileMesh& tile = painted.mesh;
     if (tile.origin.x() != slab_) {
       slab_ = tile.origin.x();
       std::erase_if(borders_, [&](const auto& border) { return border.first[0] < slab_; });
@@ -32,8 +41,12 @@ class Stitcher {
     std::ranges::transform(tile.vertices, places.begin(),
                            [&](const TileVertex& vertex) { return number(tile.origin, vertex); });
 
-    MeshPiece piece{std::vector<Eigen::Vector3d>(places.size()), count_ - first,
-                    std::vector<std::uint32_t>(places.size()), std::move(tile.triangles), colours};
+    MeshPiece piece{std::vector<Eigen::Vector3d>(places.size()),
+                    count_ - first,
+                    std::vector<std::uint32_t>(places.size()),
+                    std::move(tile.triangles),
+                    painted.colours,
+                    painted.classes};
     std::uint32_t next_repeated = count_ - first;
     for (std::size_t i = 0; i < places.size(); ++i) {
       const std::uint32_t place = places[i] >= first ? places[i] - first : next_repeated++;
@@ -41,7 +54,8 @@ class Stitcher {
       Eigen::Vector3d cells = (tile.origin + tile.vertices[i].corner).cast<double>();
       cells[tile.vertices[i].axis] += tile.vertices[i].fraction;
       piece.vertices[place] = cells * resolution_;
-      if (!colours.empty()) piece.colours[place] = colours[i];
+      if (!piece.colours.empty()) piece.colours[place] = painted.colours[i];
+      if (!piece.classes.empty()) piece.classes[place] = painted.classes[i];
     }
     for (Triangle& triangle : piece.triangles) {
       for (std::uint32_t& vertex : triangle) vertex = places[vertex];
@@ -129,17 +143,21 @@ TileMesh Mesher::mesh_tile(const Tiles::value_type& tile, TileMesher& mesher) co
   return mesher.finish();
 }
 
-std::vector<Rgb> Mesher::colours_of(const Tiles::value_type& tile, const TileMesh& mesh) const {
-  std::vector<ColourSource> sources;
+template <typename Paint>
+PaintSources<Paint> Mesher::sources_of(const Tiles::value_type& tile,
+                                       std::vector<Paint> Keyframe::*features) const {
+  const Eigen::Vector3d origin = Cell(tile.first.data()).cast<double>() * kTileCells;
+  PaintSources<Paint> sources;
   for (const PointRef ref : tile.second) {
     const Keyframe& keyframe = map_.keyframes[ref.keyframe];
-    if (keyframe.colours.empty()) continue;
+    if ((keyframe.*features).empty() || !paints((keyframe.*features)[ref.index])) continue;
     const Eigen::Quaternionf orientation = unpack(keyframe.points[ref.index], map_.voxel_size).orientation;
-    sources.push_back({(position_in_cells(ref) - mesh.origin.cast<double>().matrix()).cast<float>(),
-                       keyframe.world_from_sensor.linear().cast<float>() * orientation.toRotationMatrix(),
-                       keyframe.colours[ref.index]});
+    sources.surfels.push_back(
+        {(position_in_cells(ref) - origin).cast<float>(),
+         keyframe.world_from_sensor.linear().cast<float>() * orientation.toRotationMatrix()});
+    sources.features.push_back((keyframe.*features)[ref.index]);
   }
-  return colour_tile(mesh, sources, map_.colour_decoder, shape_);
+  return sources;
 }
 
 Eigen::AlignedBox3d Mesher::bounds() const {
@@ -151,15 +169,11 @@ Eigen::AlignedBox3d Mesher::bounds() const {
   return box;
 }
 
-void Mesher::run(const std::function<void(const MeshPiece&)>& take, bool with_colours) const {
+void Mesher::run(const std::function<void(const MeshPiece&)>& take, bool painted) const {
   struct Tile {  // TBB passes neither an iterator nor a bare pointer to const.
     const Tiles::value_type* entry;
   };
-  struct Meshed {
-    TileMesh mesh;
-    std::vector<Rgb> colours;
-  };
-  with_colours = with_colours && coloured();
+  const PointFields wanted = painted ? fields() : PointFields{};
   tbb::enumerable_thread_specific<TileMesher> meshers(shape_);
   Stitcher stitch(resolution_);
   auto next = tiles_.begin();
@@ -169,17 +183,21 @@ void Mesher::run(const std::function<void(const MeshPiece&)>& take, bool with_co
     return {};
   };
   const auto mesh = [&](Tile tile) {
-    Meshed meshed{mesh_tile(*tile.entry, meshers.local()), {}};
-    if (with_colours) meshed.colours = colours_of(*tile.entry, meshed.mesh);
-    return meshed;
+    PaintedTile result{mesh_tile(*tile.entry, meshers.local())};
+    if (!wanted.coloured && !wanted.labelled) return result;
+    const TilePainter painter(result.mesh, shape_);
+    if (wanted.coloured)
+      result.colours = painter.colours(sources_of(*tile.entry, &Keyframe::colours), map_.colour_decoder);
+    if (wanted.labelled) result.classes = painter.classes(sources_of(*tile.entry, &Keyframe::classes));
+    return result;
   };
-  const auto deliver = [&](Meshed tile) {
-    if (!tile.mesh.triangles.empty()) take(stitch(std::move(tile.mesh), tile.colours));
+  const auto deliver = [&](PaintedTile tile) {
+    if (!tile.mesh.triangles.empty()) take(stitch(std::move(tile)));
   };
   tbb::parallel_pipeline(8 * static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()),
                          tbb::make_filter<void, Tile>(tbb::filter_mode::serial_in_order, choose) &
-                             tbb::make_filter<Tile, Meshed>(tbb::filter_mode::parallel, mesh) &
-                             tbb::make_filter<Meshed, void>(tbb::filter_mode::serial_in_order, deliver));
+                             tbb::make_filter<Tile, PaintedTile>(tbb::filter_mode::parallel, mesh) &
+                             tbb::make_filter<PaintedTile, void>(tbb::filter_mode::serial_in_order, deliver));
 }
 
 }  // namespace cairn

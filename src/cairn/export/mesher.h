@@ -4,7 +4,8 @@
 #include <map>
 #include <span>
 
-#include "cairn/export/tile_mesh.h"
+#include "cairn/export/binary.h"
+#include "cairn/export/tile_paint.h"
 #include "cairn/map/neural_map.h"
 
 namespace cairn {
@@ -16,7 +17,8 @@ struct MeshPiece {
   std::size_t own_vertices = 0;
   std::vector<std::uint32_t> numbers;  ///< Each vertex's number in the whole mesh.
   std::vector<Triangle> triangles;     ///< Into `vertices`, anticlockwise seen from free space.
-  std::vector<Rgb> colours{};  ///< For each of `vertices`, if they were asked for and the map has any.
+  std::vector<Rgb> colours{};      ///< For each of `vertices`, if they were asked for and the map has any.
+  std::vector<ClassId> classes{};  ///< The same.
 
   [[nodiscard]] std::span<const Eigen::Vector3d> own() const { return {vertices.data(), own_vertices}; }
   [[nodiscard]] Triangle numbered(const Triangle& t) const {
@@ -50,10 +52,12 @@ class Mesher {
   /// A box that the mesh lies in, with up to a tile to spare.
   [[nodiscard]] Eigen::AlignedBox3d bounds() const;
 
-  /// Calls `take` with one piece at a time, from any thread.
-  void run(const std::function<void(const MeshPiece&)>& take, bool with_colours = false) const;
+  /// Calls `take` with one piece at a time, from any thread. Only `painted` pieces have colours and classes.
+  void run(const std::function<void(const MeshPiece&)>& take, bool painted = false) const;
 
-  [[nodiscard]] bool coloured() const { return map_.coloured(); }
+  [[nodiscard]] PointFields fields() const {
+    return {.coloured = map_.coloured(), .labelled = map_.labelled()};
+  }
 
  private:
   struct PointRef {
@@ -66,7 +70,9 @@ class Mesher {
   void add_to_tiles(PointRef ref);
   [[nodiscard]] Eigen::Vector3d position_in_cells(PointRef ref) const;
   [[nodiscard]] TileMesh mesh_tile(const Tiles::value_type& tile, TileMesher& mesher) const;
-  [[nodiscard]] std::vector<Rgb> colours_of(const Tiles::value_type& tile, const TileMesh& mesh) const;
+  template <typename Paint>
+  [[nodiscard]] PaintSources<Paint> sources_of(const Tiles::value_type& tile,
+                                               std::vector<Paint> Keyframe::*features) const;
 
   const NeuralMap& map_;
   double resolution_;

@@ -111,7 +111,7 @@ void check_point_count(std::size_t width, std::size_t height) {
   }
 }
 
-Scan decode_cloud(const Cloud& cloud, Stamp stamp, Notes& notes) {
+Scan decode_cloud(const Cloud& cloud, Stamp stamp, Notes& notes, std::span<const ClassId> labels) {
   check_point_count(cloud.width, cloud.height);
   Scan scan;
   scan.stamp = stamp;
@@ -140,6 +140,9 @@ Scan decode_cloud(const Cloud& cloud, Stamp stamp, Notes& notes) {
     kept += is_return(x, y, z) ? 1 : 0;
   }
   scan.points.resize(kept);
+  for (std::size_t i = 0; i < labels.size(); ++i) {
+    if (is_return(xs.at<float>(i), ys.at<float>(i), zs.at<float>(i))) scan.labels.push_back(labels[i]);
+  }
   for (TimeField& clock : clocks) clock.values.resize(kept);
   if (kept > 0) scan.times = point_times(clocks, stamp, notes);
   return scan;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -44,7 +45,8 @@ struct Cloud {
 void check_point_count(std::size_t width, std::size_t height = 1);
 
 /// The returns in `cloud`, with their times if it has usable ones. Checks every field that it reads against
-/// the data's size. Its errors give the cause, and leave naming the source to the caller.
-Scan decode_cloud(const Cloud& cloud, Stamp stamp, Notes& notes);
+/// the data's size. Its errors give the cause, and leave naming the source to the caller. `labels` are none,
+/// or one for each of its points, returns or not.
+Scan decode_cloud(const Cloud& cloud, Stamp stamp, Notes& notes, std::span<const ClassId> labels = {});
 
 }  // namespace cairn

@@ -50,12 +50,16 @@ std::string cloud_endings() {
   return endings;
 }
 
-Scan CloudFileReader::read(const std::filesystem::path& path, Stamp stamp, Notes& notes) {
+Scan CloudFileReader::read(const std::filesystem::path& path, Stamp stamp, Notes& notes,
+                           const Labeller& labeller) {
   const CloudFormat* format = cloud_format(path);
   if (format == nullptr) throw InputError("{}: not a cloud file ({})", path.string(), cloud_endings());
   const std::string_view bytes = read_file(path, kMaxFileBytes, bytes_);
   try {
-    return decode_cloud(format->parse(bytes, scratch_), stamp, notes);
+    const Cloud cloud = format->parse(bytes, scratch_);
+    check_point_count(cloud.width, cloud.height);
+    return decode_cloud(cloud, stamp, notes,
+                        labeller ? labeller(cloud.width * cloud.height) : std::vector<ClassId>());
   } catch (const InputError& error) {
     throw InputError("{}: {}", path.string(), error.what());
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -23,7 +24,10 @@ std::string cloud_endings();
 /// Reads cloud files of any known format, keeping its buffers from one to the next.
 class CloudFileReader {
  public:
-  Scan read(const std::filesystem::path& path, Stamp stamp, Notes& notes);
+  /// Given the number of points in a file, it returns a label for each, or none.
+  using Labeller = std::function<std::vector<ClassId>(std::size_t)>;
+
+  Scan read(const std::filesystem::path& path, Stamp stamp, Notes& notes, const Labeller& labeller = {});
 
  private:
   std::string bytes_;

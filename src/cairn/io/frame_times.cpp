@@ -137,6 +137,11 @@ std::string last_number(std::string_view stem) {
   return fraction ? fmt::format("{}.{}", head, tail) : std::string(tail);
 }
 
+std::string number_in(const std::filesystem::path& path) {
+  const std::string number = last_number(path.stem().native());
+  return number.substr(std::min(number.find_first_not_of('0'), number.size()));
+}
+
 bool names_are_times(std::span<const std::string> stems) {
   std::vector<TimedFrame> frames = in_numeric_order(stems);
   return stamp_from_names(stems, frames).has_value();

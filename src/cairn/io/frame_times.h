@@ -26,6 +26,9 @@ std::string numeric_key(std::string_view stem);
 /// The last number in a name, with its fraction: `12.5`, or `SECONDS_NANOSECONDS`.
 std::string last_number(std::string_view stem);
 
+/// The last number in a file's name, without padding.
+std::string number_in(const std::filesystem::path& path);
+
 /// Whether the numbers in the names are timestamps rather than a count.
 bool names_are_times(std::span<const std::string> stems);
 

@@ -4,9 +4,12 @@
 #include <string>
 #include <string_view>
 
+#include "cairn/io/file.h"
 #include "cairn/io/raw_image.h"
 
 namespace cairn {
+
+constexpr std::size_t kMaxImageFileBytes = 512 * kMebibyte;
 
 /// Whether the ending is that of a PNG, JPEG, PGM or PPM file, in upper or lower case.
 bool is_image_file(const std::filesystem::path& path);

@@ -122,6 +122,10 @@ std::optional<ImageLayout> find_image_layout(const fs::path& input, Notes& notes
   for (const CameraFolders& folders : kCameraFolders) {
     ImageLayout layout{std::string(folders.name), inside(folders.first), {}, {}};
     if (layout.first.paths.empty()) continue;
+    layout.labels = split_off(layout.first, "label");
+    for (const char* name : {"labels", "label", "semantic"}) {
+      if (layout.labels.paths.empty()) layout.labels = inside(name);
+    }
     layout.right = folders.right.empty() ? split_off(layout.first, "right") : inside(folders.right);
     layout.depth = inside("depth");
     if (layout.depth.paths.empty()) layout.depth = split_off(layout.first, "depth");

@@ -23,6 +23,7 @@ struct ImageLayout {
   ImageFiles first;
   ImageFiles right;
   ImageFiles depth;
+  ImageFiles labels{};
   std::size_t first_camera = 0;                ///< Its number, where the layout numbers cameras.
   std::vector<std::filesystem::path> homes{};  ///< Where times and calibration may lie, nearest first.
 };

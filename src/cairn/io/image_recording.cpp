@@ -6,6 +6,8 @@
 #include "cairn/io/image_file.h"
 #include "cairn/io/imu_file.h"
 #include "cairn/io/in_file.h"
+#include "cairn/io/label_files.h"
+#include "cairn/io/label_formats.h"
 #include "cairn/io/stamp_order.h"
 #include "cairn/io/stream_pairing.h"
 
@@ -38,23 +40,45 @@ class ImageRecording final : public CameraRecording {
     const Stamp imu_time_shift = calibration.cameras.at(0).imu_time_shift;
     const auto [first, second] = read_sample(mode);
     builder_.emplace(mode, std::move(calibration), first, second, options, notes_);
+    rig_ = builder_->rig();
+    if (mode == CameraMode::kRgbd && options.dense) {
+      labels_ = LabelFiles::of_images(first_.paths, layout.labels.paths, options, notes_);
+      labels_.check(chosen_.frames, [this](std::size_t number, Notes& heard) { read_labels(number, heard); });
+      rig_.labelled = !labels_.empty();
+    }
     if (const auto imu = find_imu_file(layout.homes)) {
       add_imu_file(platform(), *imu, {first_.stamps, builder_->camera_from_imu(), imu_time_shift}, options,
                    notes_);
     }
   }
 
-  [[nodiscard]] const Rig& rig() const override { return builder_->rig(); }
+  [[nodiscard]] const Rig& rig() const override { return rig_; }
   [[nodiscard]] std::size_t size() const override { return chosen_.frames.size() + chosen_.dropped; }
   [[nodiscard]] std::vector<std::string> notes() const override { return notes_.lines(); }
 
   std::optional<PendingFrame> next() override {
     if (position_ == chosen_.frames.size()) return std::nullopt;
     const std::size_t number = chosen_.frames[position_++];
-    return PendingFrame{number, first_.stamps[number], [this, number] { return decode(number); }};
+    return PendingFrame{number, first_.stamps[number],
+                        [this, number, labels = read_labels(number, notes_)]() mutable {
+                          Frame frame = decode(number);
+                          frame.labels = std::move(labels);
+                          return frame;
+                        }};
   }
 
  private:
+  // Not left to `decode`, which can add no note.
+  Image<ClassId> read_labels(std::size_t number, Notes& notes) {
+    Image<ClassId> image;
+    image.width = rig_.camera.width;
+    image.height = rig_.camera.height;
+    image.pixels = labels_.read(
+        number, [&](const fs::path& path) { return read_label_image(path, image.width, image.height); },
+        notes);
+    return image.empty() ? Image<ClassId>() : std::move(image);
+  }
+
   [[nodiscard]] std::pair<RawImage, RawImage> read(std::size_t number, bool colour) const {
     RawImage first = read_image(first_.paths[number], colour);
     return {std::move(first),
@@ -97,6 +121,8 @@ class ImageRecording final : public CameraRecording {
   std::vector<std::optional<std::size_t>> partners_;
   ChosenFrames chosen_;
   std::optional<FrameBuilder> builder_;
+  Rig rig_;
+  LabelFiles labels_;
   std::size_t position_ = 0;
 };
 

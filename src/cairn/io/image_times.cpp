@@ -41,12 +41,6 @@ bool read_list(const fs::path& list, ImageFiles& files, Notes& notes) {
   return true;
 }
 
-// The number in a name, without padding.
-std::string number_in(const fs::path& path) {
-  const std::string number = last_number(path.stem().native());
-  return number.substr(std::min(number.find_first_not_of('0'), number.size()));
-}
-
 }  // namespace
 
 void put_in_order(ImageFiles& files, const std::vector<fs::path>& homes, Notes& notes) {

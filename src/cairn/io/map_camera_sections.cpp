@@ -25,21 +25,13 @@ void transfer_landmark(auto& io, auto& landmark) {
   io.template field<std::uint8_t>(landmark.grey);
 }
 
-bool read_flag(SectionReader& in) {
-  std::uint8_t flag = 0;
-  in.field<std::uint8_t>(flag);
-  if (flag > 1) in.refuse("it has a flag that is neither 0 nor 1");
-  return flag == 1;
-}
-
 }  // namespace
 
 void write_colours(ContainerWriter& out, const NeuralMap& map) {
   out.field<std::uint32_t>(kColourFeatures);
   out.field<std::uint32_t>(ColourDecoder::kUnits);
   transfer_colour_decoder(out, map.colour_decoder);
-  for (const Keyframe& keyframe : map.keyframes) out.field<std::uint8_t>(!keyframe.colours.empty());
-  write_planes(out, map, &Keyframe::colours);
+  write_optional_planes(out, map, &Keyframe::colours);
 }
 
 void read_colours(SectionReader& in, NeuralMap& map, const std::string& source) {
@@ -54,9 +46,7 @@ void read_colours(SectionReader& in, NeuralMap& map, const std::string& source) 
         source, features, units, kColourFeatures, ColourDecoder::kUnits);
   }
   transfer_colour_decoder(in, map.colour_decoder);
-  std::vector<std::uint32_t> counts;
-  for (const Keyframe& keyframe : map.keyframes) counts.push_back(read_flag(in) ? keyframe.points.size() : 0);
-  read_planes(in, counts, map, &Keyframe::colours);
+  read_optional_planes(in, map, &Keyframe::colours);
 }
 
 void write_landmarks(ContainerWriter& out, const SparseMap& sparse) {
@@ -72,7 +62,7 @@ SparseMap read_landmarks(SectionReader& in) {
   SparseMap sparse;
   in.list(sparse.features);
   if (sparse.features.empty()) in.refuse("it names no kind of features");
-  sparse.metric = read_flag(in);
+  sparse.metric = in.flag();
   while (in.remaining() > 0) {
     MapLandmark& landmark = sparse.landmarks.emplace_back();
     transfer_landmark(in, landmark);

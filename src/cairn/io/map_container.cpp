@@ -139,6 +139,13 @@ void SectionReader::bytes(void* data, std::size_t size) {
   remaining_ -= size;
 }
 
+bool SectionReader::flag() {
+  std::uint8_t value = 0;
+  field<std::uint8_t>(value);
+  if (value > 1) refuse("it has a flag that is neither 0 nor 1");
+  return value == 1;
+}
+
 void SectionReader::finish() {
   char extra = 0;
   if (remaining_ != 0 || unpack(&extra, 1) != 0 || !ended_ || !packed_.empty())

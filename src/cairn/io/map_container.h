@@ -74,6 +74,9 @@ class SectionReader {
 
   void bytes(void* data, std::size_t size);
 
+  /// A byte that must be 0 or 1.
+  bool flag();
+
   void list(auto& elements) {
     std::uint32_t count = 0;
     field<std::uint32_t>(count);

@@ -38,6 +38,8 @@ const char* keyframe_fault(const Keyframe& keyframe) {
   }
   if (!keyframe.colours.empty() && keyframe.colours.size() != keyframe.points.size())
     return "colours for only some of its points";
+  if (!keyframe.classes.empty() && keyframe.classes.size() != keyframe.points.size())
+    return "classes for only some of its points";
   return pose_fault(keyframe.world_from_sensor);
 }
 

@@ -18,7 +18,7 @@ static_assert(sizeof(PackedPoint) == 20 && offsetof(PackedPoint, position) == 0 
                   offsetof(PackedPoint, orientation) == 6 && offsetof(PackedPoint, feature) == 10 &&
                   offsetof(PackedPoint, roughness) == 18 && offsetof(PackedPoint, stability) == 19 &&
                   PackedPoint::kStepsPerVoxel == 64 && PackedPoint::kStepsPerFeature == 8 &&
-                  kHiddenUnits == 24,
+                  kHiddenUnits == 24 && sizeof(ClassFeature) == 8 && ClassFeature::kStepsPerOdds == 8,
               "saved maps depend on these: raise kMapVersion, and convert version 1 when reading");
 
 // Each transfer function is a record's layout, for a ContainerWriter and a SectionReader alike.
@@ -72,7 +72,8 @@ void read_field(SectionReader& in, NeuralMap& map, const std::string& source) {
 std::size_t most_file_bytes(const NeuralMap& map) {
   std::size_t size = map.point_count() * sizeof(PackedPoint) + map.edges.size() * kEdgeBytes;
   for (const Keyframe& keyframe : map.keyframes)
-    size += kKeyframeBytes + 5 + keyframe.place.size() + keyframe.colours.size() * sizeof(ColourFeature);
+    size += kKeyframeBytes + 6 + keyframe.place.size() + keyframe.classes.size() * sizeof(ClassFeature) +
+            keyframe.colours.size() * sizeof(ColourFeature);
   for (const MapLandmark& landmark : map.sparse.landmarks)
     size += kLandmarkBytes + landmark.seen_by.size() * sizeof(KeyframeId);
   return size + size / 100 + 8192;
@@ -114,6 +115,11 @@ std::string serialize_map(const NeuralMap& map) {
     write_colours(out, map);
     out.end_section();
   }
+  if (map.labelled()) {
+    out.begin_section("classes");
+    write_optional_planes(out, map, &Keyframe::classes);
+    out.end_section();
+  }
   if (map.from_cameras()) {
     out.begin_section("landmarks");
     write_landmarks(out, map.sparse);
@@ -124,7 +130,7 @@ std::string serialize_map(const NeuralMap& map) {
 
 NeuralMap parse_map(std::string_view bytes, const std::string& source) {
   auto sections = open_container(bytes, source, {"field", "keyframes", "points", "edges", "places"},
-                                 {"colours", "landmarks"});
+                                 {"colours", "classes", "landmarks"});
   NeuralMap map;
   read_field(sections.at("field"), map, source);
   std::vector<std::uint32_t> point_counts;
@@ -135,6 +141,7 @@ NeuralMap parse_map(std::string_view bytes, const std::string& source) {
     transfer_edge(in, map.edges.emplace_back());
   for (Keyframe& keyframe : map.keyframes) sections.at("places").list(keyframe.place);
   if (sections.contains("colours")) read_colours(sections.at("colours"), map, source);
+  if (sections.contains("classes")) read_optional_planes(sections.at("classes"), map, &Keyframe::classes);
   if (sections.contains("landmarks")) map.sparse = read_landmarks(sections.at("landmarks"));
 
   for (auto& [name, section] : sections) section.finish();

@@ -62,4 +62,20 @@ void read_planes(SectionReader& in, const std::vector<std::uint32_t>& counts, Ne
   }
 }
 
+/// For records that only some keyframes have: a flag for each keyframe, then the planes.
+template <typename Record>
+void write_optional_planes(ContainerWriter& out, const NeuralMap& map,
+                           std::vector<Record> Keyframe::*records) {
+  for (const Keyframe& keyframe : map.keyframes) out.field<std::uint8_t>(!(keyframe.*records).empty());
+  write_planes(out, map, records);
+}
+
+/// `map` must have its points already.
+template <typename Record>
+void read_optional_planes(SectionReader& in, NeuralMap& map, std::vector<Record> Keyframe::*records) {
+  std::vector<std::uint32_t> counts;
+  for (const Keyframe& keyframe : map.keyframes) counts.push_back(in.flag() ? keyframe.points.size() : 0);
+  read_planes(in, counts, map, records);
+}
+
 }  // namespace cairn

@@ -43,9 +43,20 @@ std::string encode(const Image<Pixel>& image, std::uint8_t bits, std::uint8_t co
   return {static_cast<const char*>(buffer.get()), size};
 }
 
+// Gives each pixel a byte of its own, from the last, in place. Packed rows start on a byte, high bits first.
+void spread_bits(RawImage& image, std::size_t bits) {
+  const std::size_t width = image.width;
+  const std::size_t row_bytes = (width * bits + 7) / 8;
+  for (std::size_t i = image.bytes.size(); i-- > 0;) {
+    const std::size_t bit = i % width * bits;
+    image.bytes[i] =
+        image.bytes[i / width * row_bytes + bit / 8] >> (8 - bits - bit % 8) & ((1U << bits) - 1);
+  }
+}
+
 }  // namespace
 
-RawImage decode_png(std::string_view bytes) {
+RawImage decode_png(std::string_view bytes, bool raw_numbers) {
   const PngContext context(spng_ctx_new(0), spng_ctx_free);
   check_png(spng_set_chunk_limits(context.get(), 16 * kMebibyte, 64 * kMebibyte));
   check_png(spng_set_png_buffer(context.get(), bytes.data(), bytes.size()));
@@ -55,9 +66,10 @@ RawImage decode_png(std::string_view bytes) {
   const Sample sample = header.bit_depth == 16 ? Sample::kWord : Sample::kByte;
   Channels channels = Channels::kRgb;
   int format = SPNG_FMT_PNG;
-  if (header.color_type == SPNG_COLOR_TYPE_GRAYSCALE) {
+  if (header.color_type == SPNG_COLOR_TYPE_GRAYSCALE ||
+      (raw_numbers && header.color_type == SPNG_COLOR_TYPE_INDEXED)) {
     channels = Channels::kGrey;
-    if (header.bit_depth < 8) format = SPNG_FMT_G8;
+    if (header.bit_depth < 8 && !raw_numbers) format = SPNG_FMT_G8;
   } else if (header.color_type == SPNG_COLOR_TYPE_INDEXED) {
     format = SPNG_FMT_RGB8;
   } else if (header.color_type != SPNG_COLOR_TYPE_TRUECOLOR) {
@@ -72,8 +84,11 @@ RawImage decode_png(std::string_view bytes) {
                      header.height);
   }
   RawImage image(header.width, header.height, channels, sample);
-  if (format == SPNG_FMT_PNG && header.interlace_method == 0 && decode_png_rows(bytes, image)) return image;
+  const bool packed = format == SPNG_FMT_PNG && header.bit_depth < 8;
+  if (format == SPNG_FMT_PNG && !packed && header.interlace_method == 0 && decode_png_rows(bytes, image))
+    return image;
   check_png(spng_decode_image(context.get(), image.bytes.data(), image.bytes.size(), format, 0));
+  if (packed) spread_bits(image, header.bit_depth);
   return image;
 }
 

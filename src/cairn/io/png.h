@@ -6,6 +6,7 @@
 
 namespace cairn {
 
-RawImage decode_png(std::string_view bytes);
+/// With `raw_numbers`, a palette image gives its indices as grey, and no value is scaled to fill a byte.
+RawImage decode_png(std::string_view bytes, bool raw_numbers = false);
 
 }  // namespace cairn

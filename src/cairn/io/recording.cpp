@@ -5,6 +5,8 @@
 #include "cairn/io/cloud_folder.h"
 #include "cairn/io/image_recording.h"
 #include "cairn/io/imu_file.h"
+#include "cairn/io/label_files.h"
+#include "cairn/io/label_formats.h"
 #include "cairn/io/stamp_order.h"
 #include "cairn/io/video_decoder.h"
 #include "cairn/io/video_recording.h"
@@ -18,25 +20,35 @@ class FileRecording final : public Recording {
   FileRecording(const std::filesystem::path& input, const Options& options) {
     files_ = find_cloud_files(input, notes_);
     chosen_ = choose_frames(input, files_.stamps, options.frames, notes_);
+    labels_ = LabelFiles::of_scans(files_.paths, options, notes_);
+    labels_.check(chosen_.frames, [this](std::size_t frame, Notes& notes) { read(frame, notes); });
     if (const auto imu = find_imu_file({input}))
       add_imu_file(platform(), *imu, {files_.stamps}, options, notes_);
   }
 
   [[nodiscard]] std::size_t size() const override { return chosen_.frames.size() + chosen_.dropped; }
   [[nodiscard]] std::vector<std::string> notes() const override { return notes_.lines(); }
+  [[nodiscard]] bool labelled() const override { return !labels_.empty(); }
 
   std::optional<Scan> next() override {
     if (position_ == chosen_.frames.size()) return std::nullopt;
-    const std::size_t frame = chosen_.frames[position_++];
-    Scan scan = reader_.read(files_.paths[frame], files_.stamps[frame], notes_);
+    return read(chosen_.frames[position_++], notes_);
+  }
+
+ private:
+  Scan read(std::size_t frame, Notes& notes) {
+    Scan scan = reader_.read(files_.paths[frame], files_.stamps[frame], notes, [&](std::size_t points) {
+      return labels_.read(
+          frame, [&](const auto& path) { return read_point_labels(path, points); }, notes);
+    });
     scan.frame = frame;
     return scan;
   }
 
- private:
   Notes notes_;
   CloudFiles files_;
   CloudFileReader reader_;
+  LabelFiles labels_;
   ChosenFrames chosen_;
   std::size_t position_ = 0;
 };

@@ -46,6 +46,14 @@ std::string reason_lost(const Agreement& agreement, double usual_score) {
   return {};
 }
 
+std::vector<AnchoredPoint> write_scan(LocalMap& map, const Scan& scan, const SweepMotion& motion,
+                                      const Pose& odom_from_sensor) {
+  const Points points = deskewed(scan, motion);
+  std::vector<AnchoredPoint> leaving = map.integrate(points, odom_from_sensor);
+  map.label(points, scan.labels, odom_from_sensor);
+  return leaving;
+}
+
 }  // namespace
 
 Odometry::Odometry(const Scales& scales, const Options& options, const Decoder& decoder)
@@ -76,8 +84,8 @@ std::vector<AnchoredPoint> Odometry::map(const PreparedScan& scan, const Trackin
   usual_score_ += rate * (agreement.score - usual_score_);
   usual_consistency_ += rate * (agreement.consistency - usual_consistency_);
   motion_.update(scan.tracking.stamp, tracking.odom_from_sensor);
-  return map_.integrate(deskewed(tracking.scan_or(scan).mapping, tracking.registration.pose.motion),
-                        tracking.odom_from_sensor);
+  return write_scan(map_, tracking.scan_or(scan).mapping, tracking.registration.pose.motion,
+                    tracking.odom_from_sensor);
 }
 
 // A recording may start at full speed. The first sweep was mapped as if still, so once the second gives the
@@ -94,7 +102,7 @@ Tracking Odometry::track_second(const PreparedScan& scan, const std::optional<Fo
     if (round == 0) pose.motion.velocity = mean_velocity;
     first_motion_.velocity = mean_velocity;
     map_ = LocalMap(map_.field().voxel_size(), filter_moving_, map_.field().decoder());
-    map_.integrate(deskewed(*first_, first_motion_), Pose::Identity());
+    write_scan(map_, *first_, first_motion_, Pose::Identity());
     const PosePrior prior{pose.field_from_sensor, elapsed < kFreshFor,
                           Continuity{Pose::Identity(), elapsed, motion_.acceleration()},
                           forecast && forecast->rolled};

@@ -19,12 +19,14 @@ void crop(Scan& scan, const Scales& scales, const std::optional<Eigen::AlignedBo
     const float squared = scan.points[i].squaredNorm();
     scan.points[kept] = scan.points[i];
     if (!scan.times.empty()) scan.times[kept] = scan.times[i];
+    if (!scan.labels.empty()) scan.labels[kept] = scan.labels[i];
     kept += static_cast<std::size_t>(squared >= scales.min_range * scales.min_range &&
                                      squared <= scales.max_range * scales.max_range &&
                                      !(body && body->contains(scan.points[i])));
   }
   scan.points.resize(kept);
   if (!scan.times.empty()) scan.times.resize(kept);
+  if (!scan.labels.empty()) scan.labels.resize(kept);
 }
 
 void raise_elevation(Points& points, double degrees) {

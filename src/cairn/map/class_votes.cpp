@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "cairn/map/classes.h"
+
 namespace cairn {
 namespace {
 
@@ -38,8 +40,7 @@ ClassFeature ClassVotes::feature(const Eigen::Quaternionf& field_from_point) con
   const Tally& first = tallies_[0];
   const Tally& second = tallies_[1];
   if (first.weight == 0) return {};
-  ClassFeature result{{first.label, first.label}, 127};
-  if (second.weight == 0) return result;
+  if (second.weight == 0) return only_class(first.label);
 
   const Eigen::Vector3f first_mean = first.offsets / first.weight;
   const Eigen::Vector3f second_mean = second.offsets / second.weight;
@@ -54,8 +55,7 @@ ClassFeature ClassVotes::feature(const Eigen::Quaternionf& field_from_point) con
   Eigen::Vector4f steps;
   steps << ClassFeature::kStepsPerOdds * odds, field_from_point.conjugate() * slope;
   steps *= 127 / std::max(steps.cwiseAbs().maxCoeff(), 127.0F);
-  result.classes[1] = second.label;
-  result.odds = static_cast<std::int8_t>(std::lrint(steps[0]));
+  ClassFeature result{{first.label, second.label}, static_cast<std::int8_t>(std::lrint(steps[0]))};
   for (int axis = 0; axis < 3; ++axis)
     result.slope[axis] = static_cast<std::int8_t>(std::lrint(steps[axis + 1]));
   return result;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "cairn/map/classes.h"
+
 namespace cairn {
 namespace {
 
@@ -14,16 +16,38 @@ constexpr float kOtherSide = -0.3F;   // Cosine. The two sides of a thin wall ar
 constexpr float kCrowded = 0.45F;
 constexpr float kLeastTravel = 100;
 
+struct StoredPoint {
+  Keyframe* keyframe;
+  std::size_t index;
+
+  [[nodiscard]] PackedPoint& packed() const { return keyframe->points[index]; }
+  [[nodiscard]] ClassFeature classes() const {
+    return keyframe->classes.empty() ? ClassFeature{} : keyframe->classes[index];
+  }
+};
+
+// If only the dropped point had labels, its class passes on. Its border cannot, being in another frame.
+void drop_less_stable(StoredPoint kept, StoredPoint dropped) {
+  if (dropped.packed().stability > kept.packed().stability) std::swap(kept, dropped);
+  dropped.packed().roughness = kDropped;
+  const ClassFeature lost = dropped.classes();
+  if (!lost.known() || kept.classes().known()) return;
+  kept.keyframe->classes.resize(kept.keyframe->points.size());
+  kept.keyframe->classes[kept.index] = only_class(lost.classes[lost.odds < 0 ? 1 : 0]);
+}
+
 void erase_dropped(Keyframe& keyframe) {
   std::size_t kept = 0;
   for (std::size_t i = 0; i < keyframe.points.size(); ++i) {
     if (keyframe.points[i].roughness == kDropped) continue;
     if (!keyframe.colours.empty()) keyframe.colours[kept] = keyframe.colours[i];
+    if (!keyframe.classes.empty()) keyframe.classes[kept] = keyframe.classes[i];
     keyframe.points[kept++] = keyframe.points[i];
   }
   keyframe.points.resize(kept);
   keyframe.points.shrink_to_fit();
   if (!keyframe.colours.empty()) keyframe.colours.resize(kept);
+  if (!keyframe.classes.empty()) keyframe.classes.resize(kept);
 }
 
 void merge_piece(NeuralMap& map, const std::vector<KeyframeId>& piece) {
@@ -31,7 +55,7 @@ void merge_piece(NeuralMap& map, const std::vector<KeyframeId>& piece) {
     Eigen::Vector3f position;  // Voxels.
     Eigen::Vector3f normal;
     float travelled;
-    PackedPoint* source;
+    StoredPoint source;
   };
   std::vector<Kept> kept;
   VoxelIndex index;  // Of half-size voxels.
@@ -47,22 +71,23 @@ void merge_piece(NeuralMap& map, const std::vector<KeyframeId>& piece) {
     previous = &keyframe;
 
     const PointMove move(piece_from_world * keyframe.world_from_sensor);
-    for (PackedPoint& packed : keyframe.points) {
+    for (std::size_t i = 0; i < keyframe.points.size(); ++i) {
+      const PackedPoint& packed = keyframe.points[i];
       const NeuralPoint point = move(unpack(packed, map.voxel_size));
-      const Kept fresh{point.position / map.voxel_size, point.normal(), travelled, &packed};
+      const Kept fresh{point.position / map.voxel_size, point.normal(), travelled, {&keyframe, i}};
       const Cell cell = cell_at(2 * fresh.position);
-      PackedPoint* twin = nullptr;
+      const StoredPoint* twin = nullptr;
       float least = kSameSpot;
       index.for_each_near(cell, 2, [&](PointId near) {
         const Kept& old = kept[near];
         const float distance = (old.position - fresh.position).norm();
         if (distance < least && (distance < kCrowded || travelled - old.travelled > kLeastTravel) &&
-            old.normal.dot(fresh.normal) > kOtherSide && old.source->roughness != kDropped) {
+            old.normal.dot(fresh.normal) > kOtherSide && old.source.packed().roughness != kDropped) {
           least = distance;
-          twin = old.source;
+          twin = &old.source;
         }
       });
-      if (twin != nullptr) (packed.stability > twin->stability ? *twin : packed).roughness = kDropped;
+      if (twin != nullptr) drop_less_stable(*twin, fresh.source);
       if (packed.roughness == kDropped) continue;
       index.set(cell, static_cast<PointId>(kept.size()));
       kept.push_back(fresh);
@@ -78,29 +103,30 @@ void merge_passes(NeuralMap& map, const std::vector<KeyframeId>& newer,
   const Pose field_from_world = map.keyframes[newer.front()].world_from_sensor.inverse();
   const auto for_each_point = [&](const std::vector<KeyframeId>& ids, const auto& visit) {
     for (const KeyframeId id : ids) {
-      const PointMove move(field_from_world * map.keyframes[id].world_from_sensor);
-      for (PackedPoint& packed : map.keyframes[id].points)
-        visit(packed, move(unpack(packed, map.voxel_size)));
+      Keyframe& keyframe = map.keyframes[id];
+      const PointMove move(field_from_world * keyframe.world_from_sensor);
+      for (std::size_t i = 0; i < keyframe.points.size(); ++i)
+        visit({&keyframe, i}, move(unpack(keyframe.points[i], map.voxel_size)));
     }
   };
 
   // Half-size voxels, so that points from differently placed grids do not hide one another.
   NeuralField field(map.voxel_size / 2, map.decoder);
-  std::vector<PackedPoint*> sources;
-  for_each_point(older, [&](PackedPoint& packed, const NeuralPoint& point) {
-    if (field.insert(point) != kNoPoint) sources.push_back(&packed);
+  std::vector<StoredPoint> sources;
+  for_each_point(older, [&](StoredPoint stored, const NeuralPoint& point) {
+    if (field.insert(point) != kNoPoint) sources.push_back(stored);
   });
-  for_each_point(newer, [&](PackedPoint& packed, const NeuralPoint& point) {
-    PackedPoint* twin = nullptr;
+  for_each_point(newer, [&](StoredPoint stored, const NeuralPoint& point) {
+    const StoredPoint* twin = nullptr;
     float least = kSameSpot * map.voxel_size;
     field.for_each_near(point.position, 2, [&](PointId id) {
       const float distance = (field.point(id).position - point.position).norm();
       if (distance < least && field.point(id).normal().dot(point.normal()) > kOtherSide) {
         least = distance;
-        twin = sources[id];
+        twin = &sources[id];
       }
     });
-    if (twin != nullptr) (packed.stability > twin->stability ? *twin : packed).roughness = kDropped;
+    if (twin != nullptr) drop_less_stable(*twin, stored);
   });
 
   for (const std::vector<KeyframeId>* ids : {&newer, &older}) {

@@ -50,13 +50,12 @@ std::vector<std::uint32_t> thin(const Points& points, float voxel_size) {
 }
 
 Scan select(const Scan& scan, const std::vector<std::uint32_t>& indices) {
-  Scan result{scan.frame, scan.stamp, Points(indices.size()), {}};
-  if (!scan.times.empty()) result.times.resize(indices.size());
-  for (std::size_t i = 0; i < indices.size(); ++i) {
-    result.points[i] = scan.points[indices[i]];
-    if (!scan.times.empty()) result.times[i] = scan.times[indices[i]];
-  }
-  return result;
+  const auto chosen = [&]<typename Value>(const std::vector<Value>& all) {
+    std::vector<Value> some(all.empty() ? 0 : indices.size());
+    for (std::size_t i = 0; i < some.size(); ++i) some[i] = all[indices[i]];
+    return some;
+  };
+  return {scan.frame, scan.stamp, chosen(scan.points), chosen(scan.times), chosen(scan.labels)};
 }
 
 Scan limited(const Scan& scan, std::size_t count) {

@@ -21,10 +21,11 @@ void write_full_cloud(Recording& recording, const Outcome& outcome, const Scales
     if (i == frames.size() || frames[i].frame != scan->frame || !frames[i].lost.empty()) continue;
     const SweepPose& sweep = outcome.sweeps[i];
     placed.clear();
-    for (const Eigen::Vector3f& point : deskewed(cleaned(std::move(*scan), scales, options), sweep.motion)) {
+    const Scan kept = cleaned(std::move(*scan), scales, options);
+    for (const Eigen::Vector3f& point : deskewed(kept, sweep.motion)) {
       placed.push_back(sweep.field_from_sensor * point.cast<double>());
     }
-    writer.add(placed);
+    writer.add(placed, {}, kept.labels);
   }
   writer.finish();
 }

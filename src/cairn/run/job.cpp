@@ -58,7 +58,7 @@ class Runner {
     carrier_.emplace(job_, recording.platform(), nullptr);
     Outputs outputs(job_.output, mapping_, options.checkpoint_seconds);
     std::optional<CloudWriter> cloud;
-    if (!job_.cloud.empty()) cloud.emplace(job_.cloud);
+    if (!job_.cloud.empty()) cloud.emplace(job_.cloud, PointFields{.labelled = recording.labelled()});
     Preprocessor preprocess(options);
     const auto scans = [&](const auto& consume) {
       return feed(job_.input, recording, preprocess, observer_, consume);
@@ -165,7 +165,9 @@ class Runner {
 
 Outcome run_job(const Job& job, Task task, Observer& observer) {
   check_task(job, task);
-  return Runner(job, observer, task == Task::kMap).run();
+  Job chosen = job;
+  if (task != Task::kMap) chosen.options.labels = "off";  // Only a map has a use for them.
+  return Runner(chosen, observer, task == Task::kMap).run();
 }
 
 RunLog run_slam(const Job& job, Observer& observer) { return run_job(job, Task::kMap, observer).log; }

@@ -1,6 +1,7 @@
 #include "cairn/run/job_checks.h"
 
 #include "cairn/core/error.h"
+#include "cairn/io/label_files.h"
 #include "cairn/run/outputs.h"
 
 namespace cairn {
@@ -41,6 +42,19 @@ void check_cloud_path(const Job& job) {
   }
 }
 
+// A detector that the user chose paints the dense map, unless there are label images.
+void choose_labels(const Job& job, const Rig& rig, Options& options) {
+  if (names_label_folder(options) && !rig.labelled) {
+    throw InputError(
+        "{}: label images are read only for a folder of RGB-D frames, with a dense map; leave out --labels",
+        job.input);
+  }
+  if (options.labels == "detections" && (!options.dense || options.detector.empty()))
+    throw InputError(
+        "--labels detections needs a --detector, and the dense map of an RGB-D or stereo camera");
+  if (options.labels == "auto" && !rig.labelled && !options.detector.empty()) options.labels = "detections";
+}
+
 }  // namespace
 
 void check_task(const Job& job, Task task) {
@@ -52,6 +66,8 @@ Options lidar_options(const Job& job, const NeuralMap& map) {
   if (!map.sparse.features.empty())
     throw InputError("{}: a camera made this map, but {} is a LiDAR's recording", job.map.string(),
                      job.input);
+  if (job.options.labels == "detections")
+    throw InputError("{}: --labels detections needs a camera; give a folder of .label files", job.input);
   if (!job.cloud.empty()) check_cloud_path(job);
   return options_for(job, map);
 }
@@ -61,6 +77,7 @@ Options camera_options(const Job& job, const Rig& rig, const NeuralMap& map) {
     throw InputError("--cloud is for LiDAR scans; for a camera's cloud, use 'cairn export' on the map");
   Options options = options_for(job, map);
   options.dense &= rig.mode != CameraMode::kMono;
+  choose_labels(job, rig, options);
   if (job.map.empty()) return options;
   if (map.sparse.features.empty())
     throw InputError("{}: a LiDAR made this map, but {} is a camera's recording", job.map.string(),

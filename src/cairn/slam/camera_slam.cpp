@@ -45,6 +45,9 @@ const FrameLog& CameraSlam::add(const std::shared_ptr<const View>& view, const A
   session_.tracking_seconds += whole.seconds();
 
   if (fix && Mapper::wants(map(), *fix)) add_keyframe(numbered, *fix);
+  if (fix && dense_)
+    dense_->label(numbered.view->frame, odom_from_world_ * tracker_->camera_from_world().inverse(),
+                  tracker_->velocity());
   if (log.lost.empty()) {
     aid_.learn({log.stamp, odom_from_world_ * tracker_->camera_from_world().inverse()},
                view->rig.mode != CameraMode::kMono, true);
@@ -171,6 +174,8 @@ void CameraSlam::add_keyframe(const NumberedView& view, const Fix& fix) {
   if (!dense_) return;
   dense_->integrate(view.view->frame, map().newest(),
                     odom_from_world_ * tracker_->camera_from_world().inverse(), tracker_->velocity());
+  if (options_.labels == "detections")
+    dense_->label(map().newest(), session_.atlas.dense().keyframes.back().objects);
   dense_->store_left(session_.atlas.dense());
   session_.dense_seconds += stage.lap();
 }

@@ -39,6 +39,7 @@ NeuralMap thinned_map(const NeuralMap& map, std::size_t stride) {
     for (; index < keyframe.points.size(); index += stride) {
       copy.points.push_back(keyframe.points[index]);
       if (!keyframe.colours.empty()) copy.colours.push_back(keyframe.colours[index]);
+      if (!keyframe.classes.empty()) copy.classes.push_back(keyframe.classes[index]);
     }
     index -= keyframe.points.size();
   }
