@@ -24,7 +24,7 @@ endif()
 include(cmake/modules.cmake)
 include(cmake/opencv.cmake)
 
-foreach(module core eval io bag sim map export graph motion nn features dense vision blur deepvo lidar loops slam inspect report run view live)
+foreach(module core eval io bag sim map export graph motion nn features dense vision blur deepvo lidar loops slam inspect report run net view live)
   add_subdirectory(src/cairn/${module})
 endforeach()
 add_subdirectory(src/cairn/api)

@@ -8,7 +8,7 @@ target_compile_options(_core PRIVATE -O1)
 target_link_libraries(_core PRIVATE cairn_api cairn_commands)
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL LINKER:--as-needed)
 
-install(TARGETS _core DESTINATION cairn COMPONENT python)
+install(TARGETS _core cairn_net_module DESTINATION cairn COMPONENT python)
 cairn_install_notices(cairn/licences python)
 file(GLOB_RECURSE notice ${pybind11_DIR}/../../../../pybind11-*.dist-info/LICENSE)
 install(FILES ${notice} RENAME pybind11.txt DESTINATION cairn/licences COMPONENT python)

@@ -5,7 +5,6 @@ import re
 import shutil
 import subprocess
 import sys
-import sysconfig
 import tempfile
 from pathlib import Path
 
@@ -20,8 +19,8 @@ def output(*command: str | Path) -> str:
     return subprocess.check_output(command, text=True)
 
 
-def loaded_by(module: Path) -> dict[str, Path]:
-    found = re.findall(r"(\S+) => (/.*) \(0x", output("ldd", module))
+def loaded_by(*modules: Path) -> dict[str, Path]:
+    found = re.findall(r"(\S+) => (/.*) \(0x", output("ldd", *modules))
     return {name: Path(path).resolve() for name, path in found if not FROM_THE_SYSTEM.match(name)}
 
 
@@ -71,11 +70,11 @@ def stage(project: Path, patched: Path) -> None:
     )
 
     package = project / "python" / "cairn"
-    module = package / f"_core{sysconfig.get_config_var('EXT_SUFFIX')}"
-    everything = loaded_by(module)
+    modules = list(package.glob("*.so"))
+    everything = loaded_by(*modules)
     copy_without_opengl(everything, patched)
     os.environ["LD_LIBRARY_PATH"] = str(patched)
-    bundled = {name: everything[name] for name in loaded_by(module)}
+    bundled = {name: everything[name] for name in loaded_by(*modules)}
     add_notices(bundled, package / "licences")
     settings = (ROOT / "pyproject.toml").read_text()
     (project / "pyproject.toml").write_text(

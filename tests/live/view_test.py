@@ -4,6 +4,7 @@ import contextlib
 import http.client
 import json
 import re
+import shutil
 import signal
 import socket
 import subprocess
@@ -83,6 +84,12 @@ class View(DriveTest):
     def test_a_port_that_is_taken_is_refused(self):
         with socket.create_server(("127.0.0.1", 0), reuse_port=True) as taken:
             self.assert_refused(self.start("--view-port", taken.getsockname()[1]), "--view-port")
+
+    def test_a_program_that_was_copied_alone_names_what_it_lacks(self):
+        command = [shutil.copy(CAIRN, self.out.parent), "run", self.drive, "-o", self.out, "--view"]
+        result = subprocess.run(command, capture_output=True, text=True, check=False)
+        self.assertEqual(result.returncode, 2)
+        self.assertIn("cairn-net.so", result.stderr)
 
     def test_a_run_that_is_watched_gives_the_same_bytes(self):
         command = [CAIRN, "run", self.drive, "-o", self.out, "--view-port", "0"]

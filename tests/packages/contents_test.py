@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import cairn
-from tests.packages.installed import COMMAND, PACKAGES, WORK, InstalledTest, output, rows, scans
+from tests.packages.installed import COMMAND, PACKAGES, WORK, InstalledTest, output, recording, rows, scans
 from tools import licences
 from tools.lint import ROOT
 from tools.wheel import loaded_by
@@ -38,7 +38,12 @@ class WheelTest(InstalledTest):
     libraries = package.with_name("cairn_slam.libs")
 
     def test_it_loads_only_its_own_libraries(self):
-        self.assertEqual({path.parent for path in loaded_by(cairn._core.__file__).values()}, {self.libraries})
+        loaded = loaded_by(*self.package.glob("*.so"))
+        self.assertEqual({path.parent for path in loaded.values()}, {self.libraries})
+
+    def test_the_command_finds_its_network_module(self):
+        output(COMMAND, "run", recording("lidar"), "-o", self.work, "--view-port=0")
+        self.assertTrue((self.work / "report.html").exists())
 
     def test_it_declares_what_it_bundles_and_holds_each_notice(self):
         # auditwheel puts a hash into each name.
@@ -90,6 +95,10 @@ class DebTest(InstalledTest):
         self.assertIn("libtbb", output("dpkg-deb", "--field", self.deb, "Depends"))
         expected = NOTICES - {"pybind11.txt"} | {"copyright", "licences.md"}
         self.assertEqual(expected, names_in(self.prefix / "share" / "doc" / "cairn"))
+
+    def test_the_program_finds_its_network_module(self):
+        output(self.prefix / "bin" / "cairn", "run", recording("lidar"), "-o", self.work, "--view-port=0")
+        self.assertTrue((self.work / "report.html").exists())
 
     def test_the_library_shows_only_the_public_interface(self):
         symbols = output(

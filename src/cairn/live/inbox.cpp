@@ -11,7 +11,7 @@ constexpr std::size_t kMostWaitingBytes = 32 * kMebibyte;
 constexpr std::size_t kFewestWaiting = 2;
 constexpr int kSampleDepth = 1000;  // Enough for the seconds that loading a map may take.
 
-Quality quality_for(const Tray& tray, const Offer& offer, Reliability reliability) {
+net::Quality quality_for(const Tray& tray, const net::Offer& offer, Reliability reliability) {
   if (tray.of_frames()) return {.reliable = reliability == Reliability::kReliable && offer.quality.reliable};
   const bool sent_once = tray.of_static_transforms() || tray.type == bag::Type::kCameraInfo;
   const bool latched = sent_once && offer.quality.latched;
@@ -45,11 +45,11 @@ Received Tray::pop() {
 }
 
 // A subscription hears only the publishers that offer all that it asks for, so a weaker one renews it.
-bool Inbox::consider(const Offer& offer) {
+bool Inbox::consider(const net::Offer& offer) {
   Tray tray{offer.name, bag::type_named(offer.name.type)};
-  const Quality asked = quality_for(tray, offer, reliability_);
+  const net::Quality asked = quality_for(tray, offer, reliability_);
   if (const auto known = slots_.find(offer.name); known != slots_.end()) {
-    Quality& quality = known->second.quality;
+    net::Quality& quality = known->second.quality;
     if (quality.reliable > asked.reliable || quality.latched > asked.latched) {
       quality.reliable &= asked.reliable;
       quality.latched &= asked.latched;
@@ -67,13 +67,13 @@ bool Inbox::collect(std::chrono::milliseconds patience) {
   const Stamp now = std::chrono::system_clock::now().time_since_epoch();
   for (auto& [name, slot] : slots_) {
     for (int left = slot.quality.depth; left > 0; --left) {
-      std::optional<bag::Bytes> bytes = slot.subscription.take();
+      std::optional<bag::Bytes> bytes = slot.subscription->take();
       if (!bytes) break;
       slot.tray.add(std::move(*bytes), now);
     }
   }
   bool news = false;
-  for (const Offer& offer : participant_.new_offers()) news |= consider(offer);
+  for (const net::Offer& offer : participant_.new_offers()) news |= consider(offer);
   return news;
 }
 
@@ -82,7 +82,7 @@ void Inbox::keep_only(const std::vector<Tray*>& kept) {
     const Tray& tray = entry.second.tray;
     return tray.type != bag::Type::kTransforms && std::ranges::count(kept, &tray) == 0;
   });
-  wanted_ = [before = std::move(wanted_)](const Tray& tray, const Offer& offer) {
+  wanted_ = [before = std::move(wanted_)](const Tray& tray, const net::Offer& offer) {
     return tray.type == bag::Type::kTransforms && before(tray, offer);
   };
 }

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "cairn/bag/bag.h"
-#include "cairn/live/participant.h"
+#include "cairn/net/dds.h"
 
 namespace cairn::live {
 
@@ -22,7 +22,7 @@ struct Received {
 
 /// The messages of one topic that have come and are not yet used. When it is full, the oldest go.
 struct Tray {
-  TopicName name;
+  net::TopicName name;
   bag::Type type = bag::Type::kOther;
   std::deque<Received> waiting{};
   std::size_t room = 1;  ///< For messages as large as the last.
@@ -46,9 +46,9 @@ class Inbox {
   static constexpr std::size_t kMostTopics = 256;
 
   /// Judges an empty tray for a topic that is offered.
-  using Filter = std::function<bool(const Tray&, const Offer&)>;
+  using Filter = std::function<bool(const Tray&, const net::Offer&)>;
 
-  Inbox(Participant& participant, Reliability reliability, Filter wanted)
+  Inbox(net::Participant& participant, Reliability reliability, Filter wanted)
       : participant_(participant), reliability_(reliability), wanted_(std::move(wanted)) {}
 
   /// Waits at most `patience` for a message, and takes all that there are. True if a publisher is new.
@@ -63,16 +63,16 @@ class Inbox {
  private:
   struct Slot {
     Tray tray;
-    Quality quality{};
-    Subscription subscription{};
+    net::Quality quality{};
+    std::unique_ptr<net::Subscription> subscription{};
   };
 
-  bool consider(const Offer& offer);
+  bool consider(const net::Offer& offer);
 
-  Participant& participant_;
+  net::Participant& participant_;
   Reliability reliability_;
   Filter wanted_;
-  std::map<TopicName, Slot> slots_;
+  std::map<net::TopicName, Slot> slots_;
 };
 
 }  // namespace cairn::live

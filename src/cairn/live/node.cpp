@@ -4,6 +4,7 @@
 #include "cairn/live/intake.h"
 #include "cairn/live/publisher.h"
 #include "cairn/live/survey.h"
+#include "cairn/net/module.h"
 #include "cairn/run/observers.h"
 #include "cairn/slam/outcome.h"
 
@@ -98,13 +99,14 @@ void hear_transforms(Inbox& inbox, FrameHistory& history) {
 RunLog run_node(const Job& job, Task task, const Network& network, Settings settings, Observer& observer) {
   settings = checked_settings(std::move(settings));
   const Job prepared = prepared_job(job, task);
-  Participant participant(network);
+  const std::unique_ptr<net::Participant> participant =
+      net::load_module().join(network.domain, network.configuration);
   FrameHistory history;
-  Publisher publisher(participant, task, settings, history);
+  Publisher publisher(*participant, task, settings, history);
   observer.note(fmt::format("listening in {}; Ctrl-C saves and ends", network.name()));
-  for (const std::string& warning : Participant::take_warnings()) observer.note("Cyclone DDS: " + warning);
+  for (const std::string& warning : participant->take_warnings()) observer.note("Cyclone DDS: " + warning);
 
-  Inbox inbox(participant, choose_reliability(settings, observer), topics_wanted(job.options));
+  Inbox inbox(*participant, choose_reliability(settings, observer), topics_wanted(job.options));
   Sensors sensors = survey(job.input, inbox, job.options, observer);
   inbox.keep_only({sensors.first, sensors.second, sensors.imu, sensors.wheels});
   publisher.follow(tracked_frame(sensors, job.options, settings));

@@ -8,16 +8,16 @@
 namespace cairn::live {
 namespace {
 
-constexpr Quality kEachPose{.reliable = true, .depth = 10};
-constexpr Quality kEachTransform{.reliable = true, .depth = 100};
-constexpr Quality kLatest{.reliable = true, .latched = true, .depth = 1};
+constexpr net::Quality kEachPose{.reliable = true, .depth = 10};
+constexpr net::Quality kEachTransform{.reliable = true, .depth = 100};
+constexpr net::Quality kLatest{.reliable = true, .latched = true, .depth = 1};
 constexpr std::size_t kMostPublishedPoses = 5'000;
 constexpr std::size_t kMostPublishedPoints = 200'000;
 constexpr double kUnknownVariance = 1e6;
 constexpr std::chrono::milliseconds kSketchPoll{50};
 
-Publication open_output(Participant& participant, const std::string& topic, const MessageType& type,
-                        const Quality& quality) {
+std::unique_ptr<net::Publication> open_output(net::Participant& participant, const std::string& topic,
+                                              const MessageType& type, const net::Quality& quality) {
   return participant.advertise({topic, std::string(type.name)}, quality, type.hash);
 }
 
@@ -33,7 +33,7 @@ Motion odometry_motion(const Estimate& now, const std::optional<Estimate>& befor
 
 }  // namespace
 
-Publisher::Publisher(Participant& participant, Task task, Settings settings, const FrameHistory& history)
+Publisher::Publisher(net::Participant& participant, Task task, Settings settings, const FrameHistory& history)
     : task_(task),
       settings_(std::move(settings)),
       history_(history),
@@ -57,11 +57,11 @@ void Publisher::tracked(const Estimate& estimate) {
   const Attachment attachment =
       attach_to_tree(estimate, history_.ancestry(frame_, estimate.stamp), settings_);
   if (!attachment.transforms.empty()) transforms_->send(transforms_message(attachment.transforms));
-  odometry_.send(odometry_message({estimate.stamp, attachment.odometry_frame}, frame_,
-                                  odometry_motion(estimate, last_)));
+  odometry_->send(odometry_message({estimate.stamp, attachment.odometry_frame}, frame_,
+                                   odometry_motion(estimate, last_)));
   if (estimate.placed)
-    pose_.send(pose_message({estimate.stamp, settings_.map_frame},
-                            {estimate.world_from_sensor, estimate.covariance}));
+    pose_->send(pose_message({estimate.stamp, settings_.map_frame},
+                             {estimate.world_from_sensor, estimate.covariance}));
   last_ = estimate;
 
   const std::scoped_lock lock(mutex_);
@@ -83,15 +83,15 @@ void Publisher::publish_sketches(const std::stop_token& stop, const Progress& pr
     std::unique_lock lock(mutex_);
     const std::optional<Stamp> now = placed_at_;
     lock.unlock();
-    const bool path = now != path_at && path_.heard();
-    const bool cloud = now != cloud_at && !(task_ == Task::kLocalize && cloud_at) && cloud_.heard();
+    const bool path = now != path_at && path_->heard();
+    const bool cloud = now != cloud_at && !(task_ == Task::kLocalize && cloud_at) && cloud_->heard();
     if (!(path || cloud) || !pace.due()) continue;
     pace.run([&] {
       const Sketch sketch = progress.sketch(kMostPublishedPoses, cloud ? kMostPublishedPoints : 0);
       if (sketch.path.empty()) return;
       const bag::Header header{sketch.path.back().stamp, settings_.map_frame};
-      if (path) path_.send(path_message(header, sketch.path));
-      if (cloud) cloud_.send(cloud_message(header, sample_map(sketch.map, kMostPublishedPoints)));
+      if (path) path_->send(path_message(header, sketch.path));
+      if (cloud) cloud_->send(cloud_message(header, sample_map(sketch.map, kMostPublishedPoints)));
       if (path) path_at = now;
       if (cloud) cloud_at = now;
     });

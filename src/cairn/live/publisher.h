@@ -4,8 +4,8 @@
 #include <thread>
 
 #include "cairn/live/frame_history.h"
-#include "cairn/live/participant.h"
 #include "cairn/live/settings.h"
+#include "cairn/net/dds.h"
 #include "cairn/run/job.h"
 
 namespace cairn::live {
@@ -14,7 +14,7 @@ namespace cairn::live {
 /// own.
 class Publisher final : public Observer {
  public:
-  Publisher(Participant& participant, Task task, Settings settings, const FrameHistory& history);
+  Publisher(net::Participant& participant, Task task, Settings settings, const FrameHistory& history);
 
   /// The frame that estimates are of. Set it before the job starts.
   void follow(std::string frame) { frame_ = std::move(frame); }
@@ -32,11 +32,11 @@ class Publisher final : public Observer {
   Settings settings_;
   const FrameHistory& history_;
   std::string frame_;
-  Publication odometry_;
-  Publication pose_;
-  Publication path_;
-  Publication cloud_;
-  std::optional<Publication> transforms_;
+  std::unique_ptr<net::Publication> odometry_;
+  std::unique_ptr<net::Publication> pose_;
+  std::unique_ptr<net::Publication> path_;
+  std::unique_ptr<net::Publication> cloud_;
+  std::unique_ptr<net::Publication> transforms_;
   std::optional<Estimate> last_;  ///< Unless that frame was lost.
 
   mutable std::mutex mutex_;

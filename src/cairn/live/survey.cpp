@@ -66,7 +66,7 @@ bool all_heard(const std::vector<Tray*>& trays) {
 }  // namespace
 
 Inbox::Filter topics_wanted(const Options& options) {
-  return [options](const Tray& tray, const Offer& offer) {
+  return [options](const Tray& tray, const net::Offer& offer) {
     // A cloud that is latched is some other program's map.
     if (tray.of_scans())
       return !asks_for_camera(options) &&

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <condition_variable>
 #include <filesystem>
-#include <memory>
+#include <mutex>
 #include <optional>
-#include <string>
 
+#include "cairn/net/http.h"
 #include "cairn/run/job.h"
+#include "cairn/view/pace.h"
 
 namespace cairn {
 
@@ -13,14 +15,9 @@ namespace cairn {
 /// work.
 class ViewServer final : public Observer {
  public:
-  static constexpr int kUsualPort = 8473;
-
   /// Without a `port`, it takes the usual one, or else any that is free; 0 takes any. Throws InputError if it
   /// cannot.
   ViewServer(std::string input, std::optional<int> port);
-  ~ViewServer() override;
-  ViewServer(const ViewServer&) = delete;
-  ViewServer& operator=(const ViewServer&) = delete;
 
   [[nodiscard]] std::string url() const;
 
@@ -31,8 +28,35 @@ class ViewServer final : public Observer {
   void hand_over(const std::filesystem::path& report);
 
  private:
-  class Site;
-  std::unique_ptr<Site> site_;
+  using Text = std::shared_ptr<const std::string>;
+
+  net::HttpReply answer(const net::HttpRequest& request);
+  net::HttpReply status_reply();
+  net::HttpReply scene_reply(const net::HttpRequest& request);
+  net::HttpReply report_reply();
+  void renew_scene();
+
+  const std::string input_;
+
+  std::mutex mutex_;
+  std::shared_ptr<const Progress> progress_;
+  std::size_t frames_ = 0;
+  std::size_t total_ = 0;
+  std::size_t tracked_ = 0;
+  std::string lost_;
+  double rate_ = 0;
+  Stopwatch since_first_;
+  std::optional<Stopwatch> since_asked_;
+  Text report_;
+  bool report_sent_ = false;
+  std::condition_variable handed_;
+
+  std::mutex scene_mutex_;
+  Pace pace_{0.4};
+  Text scene_;
+  std::size_t scene_number_ = 0;  ///< The count of frames when it was made.
+
+  std::unique_ptr<net::HttpServer> server_;  ///< Last, so that its threads end first.
 };
 
 }  // namespace cairn

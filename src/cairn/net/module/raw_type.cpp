@@ -1,15 +1,16 @@
-#include "cairn/live/raw_type.h"
+#include "cairn/net/module/raw_type.h"
 
 #include <dds/dds.h>
 #include <dds/ddsi/ddsi_serdata.h>
 #include <dds/ddsi/q_radmin.h>
 
 #include <algorithm>
+#include <cstring>
 #include <span>
 
 #include "cairn/bag/source.h"
 
-namespace cairn::live {
+namespace cairn::net {
 namespace {
 
 struct RawSample : ddsi_serdata {
@@ -29,8 +30,8 @@ ddsi_serdata* make_sample(const ddsi_sertype* type, ddsi_serdata_kind kind, std:
     auto sample = std::make_unique<RawSample>();
     ddsi_serdata_init(sample.get(), type, kind);
     sample->hash = type->serdata_basehash;
-    sample->bytes = bag::Bytes::allocate(size + kPadding);
-    sample->bytes.view.remove_suffix(kPadding);
+    sample->bytes.buffer = std::make_unique_for_overwrite<char[]>(size + kPadding);
+    sample->bytes.view = {sample->bytes.buffer.get(), size};
     fill(sample->bytes.buffer.get());
     std::fill_n(sample->bytes.buffer.get() + size, kPadding, 0);
     return sample.release();
@@ -136,4 +137,4 @@ ddsi_sertype* make_raw_type(const std::string& dds_name) {
   return type;
 }
 
-}  // namespace cairn::live
+}  // namespace cairn::net
