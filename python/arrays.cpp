@@ -14,7 +14,7 @@ constexpr py::ssize_t kMostColumns = 32;
 }
 
 py::array native_array(const py::object& given) {
-  const py::array array = py::module_::import("numpy").attr("asarray")(given);
+  py::array array = py::module_::import("numpy").attr("asarray")(given);
   if (array.dtype().attr("isnative").cast<bool>()) return array;
   return array.attr("astype")(array.dtype().attr("newbyteorder")("="));
 }
