@@ -39,6 +39,8 @@ class RunTest(InstalledTest):
         self.assertRaisesRegex(ValueError, "must be a whole number", cairn.run, ".", threads=-1)
         self.assertRaisesRegex(cairn.InputError, "absent", cairn.run, self.work / os.fsdecode(b"absent\xff"))
         self.assertRaisesRegex(cairn.InputError, "absent", cairn.Slam, map=self.work / "absent")
+        for option in ("frames", "labels"):
+            self.assertRaisesRegex(cairn.InputError, "one by one", cairn.Slam, **{option: "1:"})
         self.assertRaises(TypeError, cairn.run, ".", map=3)
 
     def test_a_callbacks_exception_stops_the_run_which_still_writes(self):

@@ -6,6 +6,7 @@
 
 #include "cairn/core/error.h"
 #include "cairn/io/file.h"
+#include "cairn/io/label_files.h"
 #include "cairn/io/map_file.h"
 #include "cairn/run/job_checks.h"
 #include "cairn/run/pushed_recording.h"
@@ -32,6 +33,8 @@ Job checked_for_pushing(Job job, Task task) {
     throw InputError("--cloud reads the scans twice, so it needs a recording; export the map instead");
   if (job.options.frames != Options{}.frames)
     throw InputError("--frames chooses from a recording; leave it out where frames come one by one");
+  if (names_label_folder(job.options))
+    throw InputError("--labels names a folder for a recording; leave it out where frames come one by one");
   if (!job.map.empty() && !job.open_map)
     job.open_map = [map = std::make_shared<NeuralMap>(load_map(job.map))] { return std::move(*map); };
   if (!job.output.empty()) const StagedFiles writable(job.output);
