@@ -17,7 +17,7 @@ from training.errors import InputError
 from training.gcn.network import CHANNELS
 from training.gcn.task import GcnTask
 from training.images import MAX_PHOTOS, read_photos, write_pack
-from training.loop import Schedule, Task, read_weights, train, write_compact_weights
+from training.loop import Schedule, Task, load_weights, read_weights, train, write_compact_weights
 from training.textures import Textures
 
 
@@ -143,7 +143,7 @@ def _train(args: argparse.Namespace) -> None:
     if on_gpu:
         task.to(memory_format=torch.channels_last)
     if args.start_from:
-        task.network.load_state_dict(read_weights(args.start_from, task.name)[1])
+        load_weights(task.network, args.start_from, task.name)
     schedule = Schedule(
         steps=args.steps,
         seconds=args.seconds,

@@ -93,6 +93,13 @@ def read_weights(path: Path, name: str | None = None) -> tuple[str, dict[str, Te
     return state["name"], {key: value * scales.get(key, 1) for key, value in state["network"].items()}
 
 
+def load_weights(network: nn.Module, path: Path, name: str) -> None:
+    try:
+        network.load_state_dict(read_weights(path, name)[1])
+    except RuntimeError as error:
+        raise InputError(f"{path}: has other layers than today's {name}. Start from models/*.pt.") from error
+
+
 def write_compact_weights(path: Path, name: str, weights: dict[str, Tensor]) -> None:
     """A byte for each weight of a matrix: small enough to ship, and exact enough to fine-tune."""
     scales = {

@@ -15,11 +15,11 @@ from training.deepvo.task import pairs_of
 from training.export import Sample, export
 from training.gcn import pairs
 from training.gcn.network import Gcn, standardise
-from training.loop import read_weights
+from training.loop import load_weights, read_weights
 from training.textures import Textures
 
 SAMPLES = 32
-GCN_DETECTOR = (-5, -4, -3, -2)  # these convolutions stay in float: faint spots are lost in 8 bits
+GCN_DETECTOR = (0, 1, 2, 3)  # these convolutions stay in float: faint spots are lost in 8 bits
 
 
 def _each(batch: Tensor) -> list[Sample]:
@@ -45,10 +45,10 @@ def ship(
     weights: Path, output: Path, textures: Textures, recordings: Sequence[Recording], int8: bool
 ) -> dict[str, float]:
     """Returns each output's relative error against PyTorch."""
-    name, state = read_weights(weights)
+    name, _ = read_weights(weights)
     kind, _, size = name.partition("-")
     network: nn.Module = Gcn(size) if kind == "gcn" else DeepVo(size) if kind == "deepvo" else Generator()
-    network.eval().load_state_dict(state)
+    load_weights(network.eval(), weights, name)
     torch.manual_seed(0)
     with torch.no_grad():
         if kind == "gcn":

@@ -46,11 +46,11 @@ TEST(FastCorners, AreOpenCvs) {
   }
 }
 
-TEST(Peaks, AreTheMaximaOfTheirFiveByFive) {
+TEST(Peaks, AreTheMaximaOfTheirThreeByThree) {
   cv::Mat_<float> score(32, 48);
   cv::RNG(1).fill(score, cv::RNG::UNIFORM, -1, 1);
   cv::Mat_<float> highest;
-  cv::dilate(score, highest, cv::Mat::ones(5, 5, CV_8U));
+  cv::dilate(score, highest, cv::Mat::ones(3, 3, CV_8U));
   std::vector<Keypoint> expected;
   for (int y = 3; y < 30 - 3; ++y) {
     for (int x = 3; x < 43 - 3; ++x) {
@@ -92,6 +92,12 @@ TEST(Spread, TakesEachCellsBestBeforeAnySecond) {
   EXPECT_EQ(places(spread(all, 100, 100, 6)),
             (Places{{2, 1, 9}, {3, 1, 7}, {4, 1, 7}, {91, 1, -2}, {92, 1, -1}, {1, 90, -50}}));
   EXPECT_TRUE(spread(all, 100, 100, 0).empty());
+}
+
+TEST(Strongest, LeavesEachCellItsBest) {
+  const std::vector<Keypoint> all{
+      {{1, 1}, 1, 5}, {{2, 1}, 1, 9}, {{3, 1}, 1, 7}, {{90, 1}, 1, 1}, {{91, 1}, 1, 2}};
+  EXPECT_EQ(places(strongest(all, 100, 100, 3, 2)), (Places{{2, 1, 9}, {3, 1, 7}, {91, 1, 2}}));
 }
 
 }  // namespace

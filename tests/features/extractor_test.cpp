@@ -55,14 +55,16 @@ TEST_P(Extracting, MatchesFollowATurnAndAZoom) {
   }
 }
 
-TEST_P(Extracting, FaintTextureGetsItsShareOfPoints) {
+TEST_P(Extracting, FaintTextureGetsPointsThroughout) {
   const GreyImage image = clutter(640, 480);
   as_mat(image).colRange(0, 320) *= 0.3;
   const Features features = extractor->extract(image, 500);
   EXPECT_EQ(features.keypoints.size(), 500);
   EXPECT_EQ(features.descriptors.size(), 500);
-  EXPECT_GT(std::ranges::count_if(features.keypoints, [](const Keypoint& at) { return at.pixel.x() < 320; }),
-            125);
+  Eigen::Array<int, 3, 4> counts = Eigen::Array<int, 3, 4>::Zero();
+  for (const Keypoint& at : features.keypoints)
+    ++counts(static_cast<int>(at.pixel.y()) / 160, static_cast<int>(at.pixel.x()) / 160);
+  EXPECT_GE(counts.minCoeff(), 3);
 }
 
 TEST_P(Extracting, PointsLieInsideImagesOfAnySize) {

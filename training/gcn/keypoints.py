@@ -6,8 +6,8 @@ from torch.nn.functional import max_pool2d, pad
 
 from training.tensors import constant, inside, pixel_grid, sample
 
-SIGMA = 1.9  # pixels
-GAIN = 30.0  # brings the curvatures of a standardised image near 1
+SIGMA = 2.3  # pixels
+GAIN = 44.0  # brings the curvatures of a standardised image near 1
 NO_PEAK = -1e4
 
 
@@ -29,9 +29,9 @@ def curvatures(images: Tensor) -> Tensor:
 
 
 def strongest_peaks(scores: Tensor, count: int) -> tuple[Tensor, Tensor]:
-    """The places (views x count x 2) and values of the best maxima of 5 x 5 windows, away from the border."""
+    """The places (views x count x 2) and values of the best maxima of 3 x 3 windows, away from the border."""
     height, width = scores.shape[-2:]
-    peaks = (scores == max_pool2d(scores, 5, 1, 2)) & inside(pixel_grid(height, width), height, width, 4)
+    peaks = (scores == max_pool2d(scores, 3, 1, 1)) & inside(pixel_grid(height, width), height, width, 4)
     # A cell of 2 x 2 holds one peak at most, which makes the search four times smaller.
     cells, places = max_pool2d(scores.where(peaks, NO_PEAK), 2, return_indices=True)
     values, best = cells.flatten(1).topk(count)

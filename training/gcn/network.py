@@ -2,8 +2,8 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import pixel_shuffle
 
+from training.gcn.detector import Detector
 from training.layers import convolution, doubled
 
 BITS = 256
@@ -18,11 +18,6 @@ def standardise(images: Tensor, like: Tensor | None = None) -> Tensor:
     return (images - mean) / deviation.clamp(min=4 / 255)
 
 
-def determinant(xx: Tensor, yy: Tensor, xy: Tensor) -> Tensor:
-    """High at spots and corners, and zero along edges, which a narrow layer of ReLUs cannot tell apart."""
-    return xx * yy - xy * xy
-
-
 class Gcn(nn.Module):
     def __init__(self, size: str) -> None:
         super().__init__()
@@ -35,18 +30,14 @@ class Gcn(nn.Module):
         self.descriptor = nn.Sequential(
             nn.Conv2d(describing, BITS, 1, bias=False), nn.BatchNorm2d(BITS, momentum=0.03, affine=False)
         )
-        # Without a ReLU on this path, a keypoint's place depends little on where it falls in a cell.
-        self.linear = nn.Sequential(nn.PixelUnshuffle(4), convolution(16, 16, 3)[:2])
-        self.detector = nn.ModuleList(nn.Conv2d(16, 16, 1) for _ in range(3))
+        self.detector = Detector()
 
-    def heads(self, image: Tensor) -> tuple[list[Tensor], Tensor]:
-        """The curvatures xx, yy and xy of the scene as if sharp, 4 x 4 pixels to a cell, and descriptors."""
+    def describe(self, image: Tensor) -> Tensor:
+        """The descriptor map, before its sign is taken."""
         middle = self.middle(self.fine(image))
-        fused = self.fuse(torch.cat([middle, doubled(self.coarse(middle))], 1))
-        detail = self.linear(image)
-        return [layer(detail) for layer in self.detector], self.descriptor(fused)
+        descriptors: Tensor = self.descriptor(self.fuse(torch.cat([middle, doubled(self.coarse(middle))], 1)))
+        return descriptors
 
     def forward(self, image: Tensor) -> tuple[Tensor, Tensor]:
-        """Returns a keypoint score for each pixel, and the descriptor map before its sign is taken."""
-        curvatures, descriptors = self.heads(image)
-        return pixel_shuffle(determinant(*curvatures), 4), descriptors
+        """Returns a keypoint score for each pixel, and the descriptor map."""
+        return self.detector(image), self.describe(image)

@@ -6,8 +6,9 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize, pixel_shuffle, softplus
 
+from training.gcn.detector import CELL, strength
 from training.gcn.keypoints import NO_PEAK, curvatures, smoothed, strongest_peaks
-from training.gcn.network import BITS, DESCRIPTOR_STRIDE, Gcn, determinant, standardise
+from training.gcn.network import BITS, DESCRIPTOR_STRIDE, Gcn, standardise
 from training.gcn.pairs import CAMERA, degraded, make_pairs, other
 from training.loop import Figures, Pool, Task, low_precision
 from training.tensors import inside, masked_mean, sample
@@ -39,10 +40,10 @@ def detector_losses(predicted: Tensor, score: Tensor, wanted: Tensor) -> tuple[T
     """The curvatures' error, relative to those nearby so that faint texture counts, and the mask loss."""
     nearby = smoothed(wanted.abs().mean(1, keepdim=True), 5)
     error = ((predicted - wanted).abs() / (nearby + 0.1))[..., 4:-4, 4:-4].mean()
-    marked, strength = strongest_peaks(determinant(*wanted.split(1, 1)), KEYPOINTS)
+    marked, height = strongest_peaks(strength(*wanted.split(1, 1)), KEYPOINTS)
     logit = (4 * score).asinh() - 1.5
     # Balanced: the few marked pixels weigh as much as all the rest.
-    missed = masked_mean(softplus(-sample(logit, marked[:, None])[:, 0, 0]), strength > 0.1)
+    missed = masked_mean(softplus(-sample(logit, marked[:, None])[:, 0, 0]), height > 0.1)
     return error, missed + softplus(logit).mean()
 
 
@@ -58,18 +59,19 @@ class GcnTask(Task):
     def forward(self) -> Figures:
         clean, warp = (part.flatten(0, 1) for part in self._pairs.draw(self._batch))
         images, perfect = degraded(clean.float())
+        standard = standardise(images)
         with low_precision():
-            cells, descriptors = self.network.heads(standardise(images))
-        predicted = pixel_shuffle(torch.cat(cells, 1).contiguous(), 4).float()
-        score = determinant(*predicted.split(1, 1))
+            descriptors = self.network.describe(standard)
+        predicted = pixel_shuffle(torch.cat(self.network.detector.cells(standard), 1).contiguous(), CELL)
+        score = strength(*predicted.split(1, 1))
         curvature, mask = detector_losses(predicted, score, curvatures(standardise(perfect, images)))
 
-        points, strength = strongest_peaks(score.detach(), KEYPOINTS)
+        points, height = strongest_peaks(score.detach(), KEYPOINTS)
         there = sample(warp, points[:, None])[:, :, 0].mT
         # Beside a hidden pixel, interpolation gives nonsense, which the way back reveals.
         back = sample(other(warp), there[:, None])[:, :, 0].mT
         seen = inside(there, CAMERA.height, CAMERA.width, 3) & ((back - points).norm(dim=-1) < 1)
-        description, matched = self._describe(descriptors, points, there, seen & (strength > NO_PEAK))
+        description, matched = self._describe(descriptors, points, there, seen & (height > NO_PEAK))
         loss = description + 8 * curvature + 0.2 * mask
         figures = {"description": description, "curvature": curvature, "mask": mask}
         return {"loss": loss, **figures, "matched": masked_mean(matched, seen)}

@@ -13,9 +13,10 @@ namespace cairn {
 namespace {
 
 constexpr int kCoarsestStride = 16;
-constexpr int kBorder = 3;  // Pixels of the network's input, here and below.
-constexpr float kLeastScore =
-    0.02F;  // A learned curvature. Of the matches below it, about a tenth are right.
+constexpr int kBorder = 3;             // Pixels of the network's input, here and below.
+constexpr float kLeastScore = 0.001F;  // A product of curvatures, just above what noise gives.
+constexpr int kPointsForCell =
+    8;  // Strong points repeat best, so only one in this many is kept for its place.
 constexpr double kArea = 320 * 240;
 constexpr double kShortestSide = 180;
 constexpr double kLeastContrast = 4;  // Grey levels; the network was trained with the same floor.
@@ -62,6 +63,7 @@ float peak_offset(float before, float middle, float after) {
 
 Features GcnExtractor::extract(const GreyImage& image, int count) const {
   if (std::min(image.width, image.height) < kCoarsestStride) return {};
+
   const Reduced reduced(image);
   const cv::Mat input = standardised(reduced.pixels);
   const TensorShape shape{1, input.rows, input.cols};
@@ -74,8 +76,8 @@ Features GcnExtractor::extract(const GreyImage& image, int count) const {
 
   Features features;
   features.keypoints =
-      spread(find_peaks(score, reduced.pixels.cols, reduced.pixels.rows, kBorder, kLeastScore),
-             reduced.pixels.cols, reduced.pixels.rows, count);
+      strongest(find_peaks(score, reduced.pixels.cols, reduced.pixels.rows, kBorder, kLeastScore),
+                reduced.pixels.cols, reduced.pixels.rows, count, count / kPointsForCell);
   features.descriptors.reserve(features.keypoints.size());
   const float cells_per_pixel = static_cast<float>(field.shape.width) / static_cast<float>(shape.width);
   for (Keypoint& keypoint : features.keypoints) {

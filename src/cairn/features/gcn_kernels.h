@@ -7,8 +7,8 @@
 
 namespace cairn {
 
-/// The pixels that score above `least` and highest in the 5×5 around them; of equals, the first. They lie at
-/// least `border` (2 or more) inside the top left `width` × `height` of the map, and are in rows.
+/// The pixels that score above `least` and highest in the 3×3 around them; of equals, the first. They lie at
+/// least `border` (1 or more) inside the top left `width` × `height` of the map, and are in rows.
 std::vector<Keypoint> find_peaks(const Tensor& score, int width, int height, int border, float least);
 
 /// Which of the 256 channels are positive at (x, y), interpolated bilinearly and constant beyond the edge.

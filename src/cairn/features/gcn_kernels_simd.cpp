@@ -31,29 +31,16 @@ std::vector<Keypoint> peaks(const Tensor& score, int width, int height, int bord
   if (end - border < lanes) return found;
   found.reserve(score.values.size() / 25);
 
-  // For the last five rows, the highest of each five pixels in a row.
-  std::vector<float> runs(static_cast<std::size_t>(5) * width);
-  const auto run = [&](int y) { return runs.data() + static_cast<std::ptrdiff_t>(y % 5) * width; };
-  for (int lowest = border - 2; lowest < height - border + 2; ++lowest) {
-    const int y = lowest - 2;
-    float* newest = run(lowest);
-    const std::array others{run(y + 3), run(y + 4), run(y + 6)};  // Rows y - 2, y - 1 and y + 1.
-    const float* entering = score.pixel(0, lowest);
-    const float* middle = score.pixel(0, std::max(y, 0));
+  for (int y = border; y < height - border; ++y) {
+    const float* middle = score.pixel(0, y);
     for (int next = border; next < end; next += lanes) {
       const int x = std::min(next, end - lanes);  // The last vector overlaps the one before.
-      const auto left = [&](const float* row) {
-        return Max(LoadU(kTag, row + x - 2), LoadU(kTag, row + x - 1));
+      const auto highest = [&](const float* row) HWY_ATTR {
+        return Max(Max(LoadU(kTag, row + x - 1), LoadU(kTag, row + x)), LoadU(kTag, row + x + 1));
       };
-      const auto right = [&](const float* row) {
-        return Max(LoadU(kTag, row + x + 1), LoadU(kTag, row + x + 2));
-      };
-      const auto highest = Max(Max(left(entering), right(entering)), LoadU(kTag, entering + x));
-      StoreU(highest, kTag, newest + x);
-      if (y < border) continue;
-      const auto before = Max(Max(LoadU(kTag, others[0] + x), LoadU(kTag, others[1] + x)),
-                              Max(left(middle), Set(kTag, least)));
-      const auto after = Max(Max(LoadU(kTag, others[2] + x), highest), right(middle));
+      const auto before =
+          Max(highest(middle - score.shape.width), Max(LoadU(kTag, middle + x - 1), Set(kTag, least)));
+      const auto after = Max(highest(middle + score.shape.width), LoadU(kTag, middle + x + 1));
       const auto centre = LoadU(kTag, middle + x);
       for (auto bits = bits_of(And(Gt(centre, before), Ge(centre, after))) >> (next - x); bits != 0;
            bits &= bits - 1) {

@@ -28,29 +28,50 @@ Rank best_below(std::span<const Rank> ranks, Rank limit) {
   return limit - 1 - least_gap;
 }
 
+// Square cells over an image.
+class Cells {
+ public:
+  Cells(int width, int height, float count)
+      : per_pixel_(std::sqrt(count / static_cast<float>(width * height))),
+        columns_(static_cast<int>(static_cast<float>(width) * per_pixel_) + 1),
+        rows_(static_cast<int>(static_cast<float>(height) * per_pixel_) + 1) {}
+
+  [[nodiscard]] int size() const { return columns_ * rows_; }
+  [[nodiscard]] int of(const Keypoint& keypoint) const {
+    return static_cast<int>(keypoint.pixel.y() * per_pixel_) * columns_ +
+           static_cast<int>(keypoint.pixel.x() * per_pixel_);
+  }
+
+ private:
+  float per_pixel_;
+  int columns_;
+  int rows_;
+};
+
+std::vector<Keypoint> kept_in_order(std::vector<Keypoint> keypoints, std::span<const Rank> chosen) {
+  std::vector<std::uint8_t> keep(keypoints.size());
+  for (const Rank rank : chosen) keep[~static_cast<std::uint32_t>(rank)] = 1;
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < keypoints.size(); kept += keep[i++]) keypoints[kept] = keypoints[i];
+  keypoints.resize(kept);
+  return keypoints;
+}
+
 }  // namespace
 
 std::vector<Keypoint> spread(std::vector<Keypoint> keypoints, int width, int height, int count) {
   if (std::ssize(keypoints) <= count) return keypoints;
   if (count <= 0) return {};
-  const float per_pixel =
-      std::sqrt(static_cast<float>(count) / static_cast<float>(kPerCell * width * height));
-  const int columns = static_cast<int>(static_cast<float>(width) * per_pixel) + 1;
-  const int rows = static_cast<int>(static_cast<float>(height) * per_pixel) + 1;
-  const auto cell_of = [&](const Keypoint& keypoint) {
-    return static_cast<int>(keypoint.pixel.y() * per_pixel) * columns +
-           static_cast<int>(keypoint.pixel.x() * per_pixel);
-  };
-
-  std::vector<int> starts(columns * rows + 1);
-  for (const Keypoint& keypoint : keypoints) ++starts[cell_of(keypoint)];
+  const Cells cells(width, height, static_cast<float>(count) / kPerCell);
+  std::vector<int> starts(cells.size() + 1);
+  for (const Keypoint& keypoint : keypoints) ++starts[cells.of(keypoint)];
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   std::vector<Rank> ranks(keypoints.size());
   for (std::uint32_t i = 0; i < keypoints.size(); ++i)
-    ranks[--starts[cell_of(keypoints[i])]] = rank_of(keypoints[i].strength, i);
+    ranks[--starts[cells.of(keypoints[i])]] = rank_of(keypoints[i].strength, i);
 
   std::vector<Rank> last_taken(starts.size() - 1, ~Rank{0});
-  std::vector<std::uint32_t> chosen;
+  std::vector<Rank> chosen;
   std::vector<Rank> round;
   for (int depth = 0; std::ssize(chosen) < count; ++depth) {
     round.clear();
@@ -62,15 +83,28 @@ std::vector<Keypoint> spread(std::vector<Keypoint> keypoints, int width, int hei
     }
     const auto end = round.begin() + std::min(std::ssize(round), count - std::ssize(chosen));
     std::ranges::nth_element(round, end, std::greater{});
-    for (const Rank rank : std::span(round.begin(), end)) chosen.push_back(~static_cast<std::uint32_t>(rank));
+    chosen.insert(chosen.end(), round.begin(), end);
   }
+  return kept_in_order(std::move(keypoints), chosen);
+}
 
-  std::vector<std::uint8_t> keep(keypoints.size());
-  for (const std::uint32_t index : chosen) keep[index] = 1;
-  std::size_t kept = 0;
-  for (std::size_t i = 0; i < keypoints.size(); kept += keep[i++]) keypoints[kept] = keypoints[i];
-  keypoints.resize(kept);
-  return keypoints;
+std::vector<Keypoint> strongest(std::vector<Keypoint> keypoints, int width, int height, int count,
+                                int cells) {
+  if (std::ssize(keypoints) <= count) return keypoints;
+  if (count <= 0) return {};
+  const Cells grid(width, height, static_cast<float>(cells));
+  std::vector<Rank> ranks(keypoints.size());
+  std::vector<Rank> best(grid.size());
+  for (std::uint32_t i = 0; i < keypoints.size(); ++i) {
+    ranks[i] = rank_of(keypoints[i].strength, i);
+    best[grid.of(keypoints[i])] = std::max(best[grid.of(keypoints[i])], ranks[i]);
+  }
+  for (const Rank rank : best) {
+    const std::uint32_t index = ~static_cast<std::uint32_t>(rank);
+    if (rank != 0) ranks[index] = rank_of(std::numeric_limits<float>::infinity(), index);
+  }
+  std::ranges::nth_element(ranks, ranks.begin() + count, std::greater{});
+  return kept_in_order(std::move(keypoints), std::span(ranks).first(count));
 }
 
 }  // namespace cairn
