@@ -94,7 +94,7 @@ def add_blur(args: argparse.Namespace) -> None:
         if not entry.name.startswith("rgb"):
             (args.output / entry.name).symlink_to(entry.resolve())
     random = np.random.default_rng(1)
-    for path in sorted((args.recording / "rgb").glob("*.png"))[args.first : args.end]:
+    for path in sorted((args.recording / "rgb").glob("*.png"))[args.first : args.end : args.step]:
         times = (float(path.stem) + args.exposure * np.linspace(-0.5, 0.5, 21)).clip(*truth[[0, -1], 0])
         centres = np.stack([np.interp(times, truth[:, 0], truth[:, axis]) for axis in (1, 2, 3)], axis=1)
         turns = turn(times).as_matrix()
@@ -125,6 +125,7 @@ def main() -> None:
     add.add_argument("--exposure", type=float, required=True, help="seconds")
     add.add_argument("--first", type=int, default=0)
     add.add_argument("--end", type=int)
+    add.add_argument("--step", type=int, default=1, help="2 keeps every second frame, as if twice as fast")
     add.add_argument("--focal", type=float, default=517, help="pixels")
     add.add_argument("--depth", type=float, default=1.2, help="metres to the scene")
     add.set_defaults(run=add_blur)

@@ -35,7 +35,8 @@ TEST(ShutterTimer, FindsTheExposureFromSharpPatches) {
                          2;
   LandmarkMap map;
   map.calibration.shutter = 1e-5;  // Blur is minded, but not yet known.
-  Mapper().add_keyframe(map, view_of(sharp, kFrame), {}, Twist::Zero());
+  Mapper mapper;
+  mapper.add_keyframe(map, view_of(sharp, kFrame), {}, Twist::Zero());
   for (const double exposure : {0.0, 0.1}) {
     const std::shared_ptr<const View> view = view_of(gallery(exposure), kFrame);
     const Fix fix = refine(map, map.keyframes[0].landmarks, *view, {});

@@ -26,8 +26,11 @@ GreyImage boxes(int width, int height) {
 GreyImage smeared(GreyImage image, int length) {
   cv::Mat noise(image.height, image.width, CV_32F);
   cv::RNG(length).fill(noise, cv::RNG::NORMAL, 0, 2);
-  cv::blur(as_mat(image).clone(), as_mat(image), {length, 1});
-  cv::add(as_mat(image), noise, as_mat(image), cv::noArray(), CV_8U);
+  cv::Mat light;
+  cv::multiply(as_mat(image), as_mat(image), light, 1, CV_32F);
+  cv::blur(light.clone(), light, {length, 1});
+  cv::sqrt(light, light);
+  cv::add(light, noise, as_mat(image), cv::noArray(), CV_8U);
   return image;
 }
 
@@ -94,8 +97,8 @@ TEST(Patch, IsFoundMoreOftenInABlurredImageOnceSmearedAlike) {
     int count = 0;
     for (int i = 0; i < 100; ++i) {
       const Eigen::Vector2f pixel = (Eigen::Array2i(i % 10, i / 10) * 18 + 40).cast<float>();
-      const auto at = Patch(sharp, 1, pixel)
-                          .align(blurred, pixel + Eigen::Vector2f(2, -1), Eigen::Matrix2f::Identity(), smear);
+      const auto at = Patch(sharp, 1, pixel, smear)
+                          .align(blurred, pixel + Eigen::Vector2f(2, -1), Eigen::Matrix2f::Identity());
       count += static_cast<int>(at && (at->pixel - pixel).norm() < 0.5);
     }
     return count;

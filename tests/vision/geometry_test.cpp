@@ -134,7 +134,7 @@ std::vector<RayPair> pairs_of(const Twist& motion, bool planar) {
 TEST(TwoViews, FindTheMotionInGeneralAndPlanarScenes) {
   const Twist motion{1.5, 0.2, 0.1, 0.01, -0.2, 0.02};
   for (const bool planar : {false, true}) {
-    const std::optional<Pose> found = relative_pose(pairs_of(motion, planar));
+    const std::optional<Pose> found = relative_pose(pairs_of(motion, planar), true);
     ASSERT_TRUE(found) << planar;
     EXPECT_GT(found->translation().normalized().dot(exp_se3(motion).translation().normalized()),
               std::cos(2 * kDegree));
@@ -142,9 +142,15 @@ TEST(TwoViews, FindTheMotionInGeneralAndPlanarScenes) {
   }
 }
 
+TEST(TwoViews, GuessBetweenThePlanesTwoMotionsOnlyIfTheyMay) {
+  const std::vector<RayPair> pairs = pairs_of({1.2, 0, -1.5, 0, 0, 0}, true);
+  EXPECT_FALSE(relative_pose(pairs, false));
+  EXPECT_TRUE(relative_pose(pairs, true));
+}
+
 TEST(TwoViews, WaitOutAPureRotation) {
   for (const bool planar : {false, true})
-    EXPECT_FALSE(relative_pose(pairs_of({0, 0, 0, 0.05, 0.2, 0.1}, planar)));
+    EXPECT_FALSE(relative_pose(pairs_of({0, 0, 0, 0.05, 0.2, 0.1}, planar), true));
 }
 
 }  // namespace

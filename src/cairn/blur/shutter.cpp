@@ -1,5 +1,7 @@
 #include "cairn/blur/shutter.h"
 
+#include <Eigen/LU>
+
 #include "cairn/vision/smear.h"
 
 namespace cairn {
@@ -9,16 +11,20 @@ constexpr std::size_t kTriedInFrame = 24;
 constexpr int kSamplesInFrame = 6;
 constexpr std::size_t kFewestSamples = 12;
 constexpr std::size_t kMostSamples = 120;
+constexpr int kTimedLevel = 2;
 constexpr float kLeastSpeed = 40;    // Pixels a second.
 constexpr float kLeastExcess = 0.7;  // As a share of the speed.
 
 // Pixels. Nothing if the patch was not found under any smear.
-std::optional<float> best_length(const Patch& patch, const View& view, const Eigen::Vector2f& pixel,
-                                 const Eigen::Matrix2f& warp, const Eigen::Vector2f& direction) {
+std::optional<float> best_length(const Look& look, const Pyramid& coarse, const View& view,
+                                 const Eigen::Vector2f& pixel, const Eigen::Matrix2f& warp,
+                                 const Eigen::Vector2f& direction) {
   std::optional<float> best;
   float highest = 0;
-  for (const float length : {0.F, 4.F, 6.F, 9.F, 13.F, 18.F, 25.F, 34.F}) {
-    const std::optional<Alignment> found = patch.align(view.pyramid, pixel, warp, length * direction);
+  for (const float length : {0.F, 4.F, 6.F, 9.F, 13.F, 18.F, 25.F, 34.F, 46.F, 62.F}) {
+    const std::optional<Alignment> found =
+        Patch(coarse, kTimedLevel, look.pixel, warp.inverse() * direction * length)
+            .align(view.pyramid, pixel, warp);
     if (found && found->correlation > highest) {
       best = length;
       highest = found->correlation;
@@ -37,7 +43,8 @@ void ShutterTimer::observe(const LandmarkMap& map, const View& view, const Fix& 
   for (std::size_t i = 0; i < fix.sightings.size() && taken < kSamplesInFrame; i += stride) {
     const Sighting& sighting = fix.sightings[i];
     const Landmark& landmark = map.landmarks[sighting.landmark];
-    if (!landmark.look || !landmark.look->coarse) continue;
+    const std::shared_ptr<const Pyramid> coarse = landmark.look ? landmark.look->coarse.lock() : nullptr;
+    if (!coarse) continue;
     const Eigen::Matrix2f warp = warp_of(map, *landmark.look, landmark.position, view, second);
     const Smears speeds = smears_of(map, *landmark.look, landmark.position, view, second, 1);
     const float speed = speeds.excess().norm();
@@ -45,7 +52,7 @@ void ShutterTimer::observe(const LandmarkMap& map, const View& view, const Fix& 
     const Eigen::Vector2f pixel =
         view.rig.camera.pixel(sighting.measurement.ray.cast<double>()).cast<float>();
     ++taken;
-    if (const auto length = best_length(*landmark.look->coarse, view, pixel, warp, speeds.view.normalized()))
+    if (const auto length = best_length(*landmark.look, *coarse, view, pixel, warp, speeds.view.normalized()))
       samples_.push_back({*length / speed, speed});
   }
   while (samples_.size() > kMostSamples) samples_.pop_front();

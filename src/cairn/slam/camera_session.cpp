@@ -3,6 +3,7 @@
 #include <map>
 
 #include "cairn/map/merging.h"
+#include "cairn/map/parallel.h"
 #include "cairn/slam/learned_scale.h"
 #include "cairn/vision/bundle.h"
 
@@ -48,17 +49,22 @@ void CameraSession::update_velocity(std::size_t index) {
   atlas.sparse().set_velocity(frame.keyframe, velocity(index));
 }
 
-void CameraSession::polish(std::size_t index) {
+void CameraSession::polish(std::size_t first, std::size_t end) {
   const LandmarkMap& map = atlas.sparse();
-  CameraFrame& frame = frames[index];
-  std::vector<Sighting> sightings = std::exchange(frame.sightings, {});
-  std::erase_if(sightings,
-                [&](const Sighting& sighting) { return map.landmarks[sighting.landmark].seen.empty(); });
-  if (sightings.size() < 20) return;
-  const PoseFit fit =
-      fit_pose(map, sightings, {frame.camera_from_world(map), velocity(index) * map.calibration.readout}, 2);
-  if (2 * fit.inliers.size() > sightings.size())
-    frame.place(map, frame.keyframe, fit.exposure.camera_from_world);
+  std::vector<Twist> sweeps;
+  for (std::size_t i = first; i < end; ++i)
+    sweeps.emplace_back(frames[i].sightings.empty() ? Twist::Zero()
+                                                    : Twist(velocity(i) * map.calibration.readout));
+  for_each_chunk(end - first, 1, [&](std::size_t i, std::size_t) {
+    CameraFrame& frame = frames[first + i];
+    std::vector<Sighting> sightings = std::exchange(frame.sightings, {});
+    std::erase_if(sightings,
+                  [&](const Sighting& sighting) { return map.landmarks[sighting.landmark].seen.empty(); });
+    if (sightings.size() < 20) return;
+    const PoseFit fit = fit_pose(map, sightings, {frame.camera_from_world(map), sweeps[i]}, 2);
+    if (2 * fit.inliers.size() > sightings.size())
+      frame.place(map, frame.keyframe, fit.exposure.camera_from_world);
+  });
 }
 
 Outcome conclude(CameraSession session) {
@@ -69,7 +75,7 @@ Outcome conclude(CameraSession session) {
       pieces[atlas.piece(id)].push_back(id);
     for (std::size_t i = 0; i < session.frames.size(); ++i) session.update_velocity(i);
     for (auto& [piece, keyframes] : pieces) adjust_bundle(atlas.sparse(), std::move(keyframes), kFinalSteps);
-    for (std::size_t i = 0; i < session.frames.size(); ++i) session.polish(i);
+    session.polish(0, session.frames.size());
   }
 
   std::vector<std::string> notes;

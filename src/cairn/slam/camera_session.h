@@ -34,8 +34,8 @@ struct CameraSession {
   double deepvo_seconds = 0;
   std::vector<Restoration> restorations{};
 
-  /// Fits a frame's pose to its landmarks as they are now, and lets go of its sightings.
-  void polish(std::size_t index);
+  /// Fits some frames' poses to their landmarks as they are now, and lets go of their sightings.
+  void polish(std::size_t first, std::size_t end);
 
   /// Gives the keyframe that a frame became, if any, the velocity that the frames around it show.
   void update_velocity(std::size_t index);

@@ -41,7 +41,8 @@ const FrameLog& CameraSlam::add(const std::shared_ptr<const View>& view, const A
   if (fix) note(numbered, *fix);
   if (announce) announce(newest_placement(session_, fix));
   if (!starter_.waiting().empty() && log.lost.empty()) track_waiting();
-  if (numbered.index >= kFramesUnpolished) session_.polish(numbered.index - kFramesUnpolished);
+  if (numbered.index >= kFramesUnpolished)
+    session_.polish(numbered.index - kFramesUnpolished, numbered.index - kFramesUnpolished + 1);
   session_.tracking_seconds += whole.seconds();
 
   if (fix && Mapper::wants(map(), *fix)) add_keyframe(numbered, *fix);

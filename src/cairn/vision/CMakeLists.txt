@@ -1,2 +1,3 @@
+find_package(hwy REQUIRED)
 find_package(tsl-robin-map REQUIRED)
-cairn_module(vision PUBLIC cairn_features cairn_motion tsl::robin_map PRIVATE OpenCV::imgproc OpenCV::calib3d)
+cairn_module(vision PUBLIC cairn_features cairn_motion tsl::robin_map PRIVATE hwy::hwy OpenCV::imgproc OpenCV::calib3d)

@@ -93,17 +93,19 @@ class Linearisation {
 
  private:
   // Returns the point's own Hessian.
-  Eigen::Matrix3d add_terms(const Bundle::Point& point, PointSums& sums) {
+  [[gnu::flatten]] Eigen::Matrix3d add_terms(const Bundle::Point& point, PointSums& sums) {
     const double kernel = kKernel * bundle_.roughness;
     const Eigen::Matrix3d moves = freedom(point);
     // A point with no parallax keeps its range.
     Eigen::Matrix3d hessian =
         Eigen::Vector3d(1, 1, 1 / (point.usual_nearness * point.usual_nearness)).asDiagonal();
+    double growth = 1;  // Cauchy's loss is a sum of logarithms, which one logarithm of a product can give.
     for (std::size_t t = point.first_term; t < point.end_term; ++t) {
       const auto& [keyframe, slot, measurement] = bundle_.terms[t];
       const Vantage& from = map_.keyframes[keyframe];
       Reprojection term = point.reproject(map_, keyframe, *measurement);
-      cost_ += kernel * std::log((1 + term.ray_misfit() / kernel) * (1 + term.depth_misfit() / kernel));
+      growth *= (1 + term.ray_misfit() / kernel) * (1 + term.depth_misfit() / kernel);
+      if (growth > 1e100) cost_ += kernel * std::log(std::exchange(growth, 1));
       term.soften(kernel);
 
       Eigen::Matrix3d seen_moves = from.exposure.camera_from_world.linear() * moves;
@@ -125,11 +127,13 @@ class Linearisation {
       system_.gradient(slot).noalias() += by_camera * term.error;
       couplings_[t].noalias() = by_camera * by_point;
     }
+    cost_ += kernel * std::log(growth);
     return hessian;
   }
 
   // The Schur complement.
-  void eliminate(const Bundle::Point& point, const Eigen::Matrix3d& hessian, PointSums& sums) {
+  [[gnu::flatten]] void eliminate(const Bundle::Point& point, const Eigen::Matrix3d& hessian,
+                                  PointSums& sums) {
     sums.covariance = hessian.inverse();
     const Matrix23 shared_gain = sums.calibration_coupling * sums.covariance;
     calibration_hessian_.noalias() -= shared_gain * sums.calibration_coupling.transpose();
@@ -203,8 +207,8 @@ class Backup {
 
 }  // namespace
 
-Reprojection Bundle::Point::reproject(const LandmarkMap& map, KeyframeId keyframe,
-                                      const Measurement& measurement) const {
+[[gnu::flatten]] Reprojection Bundle::Point::reproject(const LandmarkMap& map, KeyframeId keyframe,
+                                                       const Measurement& measurement) const {
   const Vantage& from = map.keyframes[keyframe];
   const Exposure exposure{from.exposure.camera_from_world, from.velocity * map.calibration.readout};
   return {map.calibration.corrected(measurement),

@@ -1,8 +1,7 @@
 #include "cairn/vision/landmark_map.h"
 
-#include <tsl/robin_map.h>
-
 #include <algorithm>
+#include <bit>
 
 #include "cairn/core/median.h"
 
@@ -30,27 +29,29 @@ void LandmarkMap::remove(LandmarkId id) {
 }
 
 std::vector<LandmarkMap::Neighbour> LandmarkMap::neighbours(std::span<const LandmarkId> seen) const {
-  tsl::robin_map<KeyframeId, int> counts;
-  for (const LandmarkId id : seen) {
-    for (const Landmark::Seen& by : landmarks[id].seen) ++counts[by.keyframe];
-  }
+  std::vector<int> counts(keyframes.size());
   std::vector<Neighbour> result;
-  for (const auto& [keyframe, shared] : counts) result.push_back({keyframe, shared});
+  for (const LandmarkId id : seen) {
+    for (const Landmark::Seen& by : landmarks[id].seen) {
+      if (counts[by.keyframe]++ == 0) result.push_back({by.keyframe, 0});
+    }
+  }
+  for (Neighbour& neighbour : result) neighbour.shared = counts[neighbour.keyframe];
   std::ranges::sort(result, std::greater{},
                     [](const Neighbour& n) { return std::pair(n.shared, n.keyframe); });
   return result;
 }
 
 std::vector<LandmarkId> LandmarkMap::seen_from(std::span<const KeyframeId> ids) const {
-  std::vector<bool> taken(landmarks.size());
-  std::vector<LandmarkId> result;
+  std::vector<std::uint64_t> taken(landmarks.size() / 64 + 1);
   for (const KeyframeId keyframe : ids) {
-    for (const LandmarkId id : keyframes[keyframe].landmarks) {
-      if (!taken[id]) result.push_back(id);
-      taken[id] = true;
-    }
+    for (const LandmarkId id : keyframes[keyframe].landmarks) taken[id / 64] |= std::uint64_t{1} << id % 64;
   }
-  std::ranges::sort(result);
+  std::vector<LandmarkId> result;
+  for (LandmarkId word = 0; word < taken.size(); ++word) {
+    for (std::uint64_t bits = taken[word]; bits != 0; bits &= bits - 1)
+      result.push_back(64 * word + std::countr_zero(bits));
+  }
   return result;
 }
 

@@ -18,9 +18,11 @@ struct Look {
   Patch patch;
   KeyframeId keyframe;
   Eigen::Matrix2f rays_per_pixel;
+  Eigen::Vector2f pixel = Eigen::Vector2f::Zero();
 
-  /// A level up, for views in which the finer detail is blurred away. Null while no blur is known.
-  std::unique_ptr<const Patch> coarse{};
+  /// The keyframe's image without its finest level, for views in which detail is blurred away. Only recent
+  /// keyframes keep it, and only if blur is minded.
+  std::weak_ptr<const Pyramid> coarse{};
 };
 
 struct Landmark {

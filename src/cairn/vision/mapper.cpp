@@ -14,23 +14,29 @@ constexpr double kKeyframeSpacing = 0.08;  // See Vantage::distance_to.
 constexpr std::size_t kFewLandmarks = 100;
 constexpr double kLeastReadout = 0.005;  // Seconds.
 constexpr std::size_t kViewsKept = 3;
+constexpr std::size_t kCoarseViewsKept = 150;
 constexpr std::size_t kAdjustedKeyframes = 8;
 constexpr int kAdjustmentSteps = 3;
-constexpr float kHostError = 0.3F;    // Of a landmark's first measurement, in pixels of its patch.
-constexpr float kLandmarkGap = 0.4F;  // Cells.
-constexpr float kTellingSmear = 5;    // Pixels.
+constexpr float kHostError = 0.3F;        // Of a landmark's first measurement, in pixels of its patch.
+constexpr float kLandmarkGap = 0.4F;      // Cells.
+constexpr float kRichLandmarkGap = 0.6F;  // The same once this share of the cells has a landmark:
+constexpr float kRichShare = 0.4F;
+constexpr float kMostFineSlack = 0.06F;  // Pixels; see Patch::slack.
+constexpr float kTellingSmear = 5;       // Pixels.
 
 std::shared_ptr<const Look> take_look(const LandmarkMap& map, const View& view, const Eigen::Vector2f& ray,
-                                      int level) {
+                                      int level, const std::shared_ptr<const Pyramid>& coarse) {
   const Camera& camera = view.rig.camera;
   const Eigen::Vector2f pixel = camera.pixel(ray.cast<double>()).cast<float>();
-  return std::make_shared<Look>(
-      Look{Patch(view.pyramid, level, pixel), map.newest(),
-           camera.pixels_per_ray(ray.cast<double>()).inverse().cast<float>(),
-           map.calibration.shutter > 0 ? std::make_unique<Patch>(view.pyramid, level + 1, pixel) : nullptr});
+  return std::make_shared<Look>(Look{Patch(view.pyramid, level, pixel), map.newest(),
+                                     camera.pixels_per_ray(ray.cast<double>()).inverse().cast<float>(), pixel,
+                                     coarse});
 }
 
-int level_of(const Keypoint& keypoint) { return keypoint.scale < 2 ? 0 : 1; }
+// A keypoint from a smaller image is refined to the full one wherever that has detail enough to hold a patch.
+int level_of(const View& view, const Keypoint& keypoint) {
+  return keypoint.scale < 2 || Patch(view.pyramid, 0, keypoint.pixel).slack() < kMostFineSlack ? 0 : 1;
+}
 
 // Whether a landmark's patch is so blurred, or has to be bent so much, that a new one would align better.
 bool outdated(const LandmarkMap& map, const Landmark& landmark, const View& view, const Exposure& exposure) {
@@ -80,6 +86,12 @@ void Mapper::add_keyframe(LandmarkMap& map, std::shared_ptr<const View> view, co
   const double depth = recent_.empty() ? 1 : map.keyframes[recent_.front().first].depth;
   map.keyframes.push_back({fix.exposure, view->frame.frame, view->frame.stamp, depth});
   const KeyframeId id = map.newest();
+  if (map.calibration.shutter > 0) {
+    const auto coarse = std::make_shared<Pyramid>(view->pyramid);
+    coarse->front() = {};
+    coarse_.push_front(coarse);
+    if (coarse_.size() > kCoarseViewsKept) coarse_.pop_back();
+  }
   // A rolling shutter shows the turn during this very image, which the last frames only suggest.
   Twist now = velocity;
   if (std::abs(map.calibration.readout) > kLeastReadout && !fix.sightings.empty())
@@ -96,9 +108,9 @@ void Mapper::add_keyframe(LandmarkMap& map, std::shared_ptr<const View> view, co
     if (sighting.keypoint >= 0 && !landmark.fixed)
       landmark.descriptor = view->features.descriptors[sighting.keypoint];
     if (!outdated(map, landmark, *view, exposure)) continue;
-    const int level =
-        landmark.look ? landmark.look->patch.level() : level_of(view->features.keypoints[sighting.keypoint]);
-    landmark.look = take_look(map, *view, sighting.measurement.ray, level);
+    const int level = landmark.look ? landmark.look->patch.level()
+                                    : level_of(*view, view->features.keypoints[sighting.keypoint]);
+    landmark.look = take_look(map, *view, sighting.measurement.ray, level, coarse_.front());
   }
   add_landmarks(map, *view);
   map.update_depth(id);
@@ -109,8 +121,11 @@ void Mapper::add_keyframe(LandmarkMap& map, std::shared_ptr<const View> view, co
 void Mapper::add_landmarks(LandmarkMap& map, const View& view) const {
   const std::vector<Keypoint>& keypoints = view.features.keypoints;
   std::vector<bool> taken(keypoints.size());
+  const bool rich = static_cast<float>(map.keyframes.back().landmarks.size()) >
+                    kRichShare * static_cast<float>(view.grid.size());
+  const float gap = view.grid.side() * (rich ? kRichLandmarkGap : kLandmarkGap);
   const auto take = [&](const Eigen::Vector2f& pixel) {
-    view.near(pixel, pixel, view.grid.side() * kLandmarkGap, [&](int i) { taken[i] = true; });
+    view.near(pixel, pixel, gap, [&](int i) { taken[i] = true; });
   };
   for (const LandmarkId landmark : map.keyframes.back().landmarks)
     take(view.rig.camera.pixel(map.landmarks[landmark].seen.back().measurement.ray.cast<double>())
@@ -127,13 +142,13 @@ void Mapper::add_landmarks(LandmarkMap& map, const View& view) const {
 
 bool Mapper::add_landmark(LandmarkMap& map, const View& view, int keypoint) const {
   const KeyframeId id = map.newest();
-  const int level = level_of(view.features.keypoints[keypoint]);
+  const int level = level_of(view, view.features.keypoints[keypoint]);
   Measurement own = view.measurements[keypoint];
   own.weight *= view.features.keypoints[keypoint].scale / (kHostError * static_cast<float>(1 << level));
   add_range(view, map.keyframes[id].velocity, std::nullopt, own);
   Landmark landmark;
   landmark.descriptor = landmark.recent = view.features.descriptors[keypoint];
-  landmark.look = take_look(map, view, own.ray, level);
+  landmark.look = take_look(map, view, own.ray, level, coarse_.front());
   landmark.grey = landmark.look->patch.grey();
   const auto add = [&](const Eigen::Vector3d& position) {
     landmark.position = position;

@@ -29,6 +29,7 @@ class Mapper {
 
   /// The last keyframes' images, newest first, to triangulate with.
   std::deque<std::pair<KeyframeId, std::shared_ptr<const View>>> recent_;
+  std::deque<std::shared_ptr<const Pyramid>> coarse_{1};  ///< Newest first; see Look.
 };
 
 }  // namespace cairn

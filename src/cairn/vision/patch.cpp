@@ -3,6 +3,7 @@
 #include <Eigen/LU>
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <opencv2/imgproc.hpp>
 
 #include "cairn/core/image_mat.h"
@@ -11,79 +12,93 @@ namespace cairn {
 namespace {
 
 constexpr int kLevels = 4;
-constexpr int kWindow = 12;  // Pixels compared, each way.
 constexpr float kHalfWindow = (kWindow - 1) / 2.F;
 constexpr float kTaperWidth = 3.5F;
 constexpr int kMostSteps = 10;
 constexpr float kReach = 5;          // Pixels of the level.
-constexpr float kSampleSpacing = 2;  // Along a smear, in pixels of the level.
-constexpr float kMostSamples = 12;
+constexpr float kFaintestSmear = 2;  // The same.
 constexpr float kLeastCorrelation = 0.75F;
 
 // Neighbouring pixels err together, and no patch is quite flat, so the fit's own covariance is too hopeful.
 constexpr float kCorrelatedPixels = 10;
 constexpr float kLeastError = 0.3F;
 
-template <int Side>
-using Square = Eigen::Array<float, Side, Side, Eigen::RowMajor>;
-using Window = Square<kWindow>;
-
-std::optional<Window> read_window(const GreyImage& image, const Eigen::Vector2f& at) {
-  const Eigen::Array2f corner = at.array() - kHalfWindow;
-  if (!(corner.minCoeff() >= 0 && corner.x() < static_cast<float>(image.width - kWindow) &&
-        corner.y() < static_cast<float>(image.height - kWindow))) {
-    return std::nullopt;
-  }
-  const Eigen::Array2i whole = corner.cast<int>();
-  const Eigen::Array2f part = corner - whole.cast<float>();
-  Eigen::Array<float, kWindow + 1, kWindow, Eigen::RowMajor> rows;
-  for (int y = 0; y <= kWindow; ++y) {
-    std::array<std::uint8_t, 16> bytes{};  // A whole vector, which compilers convert at once.
-    std::copy_n(image.row(whole.y() + y) + whole.x(), kWindow + 1, bytes.begin());
-    Eigen::Array<float, 1, 16> row;
-    for (int x = 0; x < 16; ++x) row[x] = bytes[x];
-    rows.row(y) = row.head<kWindow>() + part.x() * (row.segment<kWindow>(1) - row.head<kWindow>());
-  }
-  return (1 - part.y()) * rows.topRows<kWindow>() + part.y() * rows.bottomRows<kWindow>();
-}
-
 // The middle of a window counts most, as its edges may lie at other depths.
-const Window& taper() {
-  static const Window kTaper = Window::NullaryExpr([](Eigen::Index y, Eigen::Index x) {
-    const Eigen::Vector2f offset(static_cast<float>(x) - kHalfWindow, static_cast<float>(y) - kHalfWindow);
-    return std::exp(-offset.squaredNorm() / (2 * kTaperWidth * kTaperWidth));
-  });
-  return kTaper;
-}
-
-// What a window should look like, with gradients from which a change of gain or offset has been taken out.
-struct Template {
-  explicit Template(const Square<kWindow + 2>& bordered) {
-    const auto shifted = [&](int x, int y) -> Window {
-      return bordered.block<kWindow, kWindow>(1 + y, 1 + x);
-    };
-    values = level(shifted(0, 0));
-    energy = values.square().sum() + 1e-3F;
-    const auto gradient = [&](int x, int y) -> Window {
-      const Window slope = level((shifted(x, y) - shifted(-x, -y)) / 2);
-      return slope - values * ((slope * values).sum() / energy);
-    };
-    along_x = gradient(1, 0);
-    along_y = gradient(0, 1);
-    const float mixed = (along_x * along_y).sum();
-    Eigen::Matrix2f hessian;
-    hessian << along_x.square().sum(), mixed, mixed, along_y.square().sum();
-    inverse_hessian = (hessian + Eigen::Matrix2f::Identity() * (0.01F * hessian.trace() + 1)).inverse();
+struct Taper {
+  Taper() {
+    for (int y = 0; y < kWindow; ++y) {
+      for (int x = 0; x < kWindow; ++x) {
+        const Eigen::Vector2f offset = Eigen::Array2i(x, y).cast<float>() - kHalfWindow;
+        total += weights[y * kWindowPitch + x] =
+            std::exp(-offset.squaredNorm() / (kTaperWidth * kTaperWidth));
+      }
+    }
   }
 
-  static Window level(const Window& window) {
-    static const Window kShare = taper().square() / taper().square().sum();
-    return (window - (window * kShare).sum()) * taper();
+  WindowValues weights{};
+  float total = 0;
+};
+
+std::array<float, 2> pair_of(const Eigen::Vector2f& vector) { return {vector.x(), vector.y()}; }
+
+// What a window should look like, with slopes from which a change of gain or offset has been taken out.
+class Template {
+ public:
+  struct Comparison {
+    Eigen::Vector2f move;  // Toward a better fit.
+    float correlation;
+  };
+
+  Template(const PatchPixels& patch, const WindowPlace& place) {
+    model_window(patch, place, taper().weights, model_);
+    const Eigen::Vector3f sums(model_.sums.data());
+    const Eigen::Matrix3f scatter =
+        Eigen::Matrix3f(model_.products.data()) - sums * sums.transpose() / taper().total;
+    energy_ = std::max(scatter(0, 0), 0.F) + 1e-3F;
+    by_gain_ = scatter.col(0).tail<2>() / energy_;
+    const Eigen::Matrix2f hessian = scatter.bottomRightCorner<2, 2>() - by_gain_ * scatter.row(0).tail<2>();
+    inverse_hessian_ = (hessian + Eigen::Matrix2f::Identity() * (0.01F * hessian.trace() + 1)).inverse();
   }
 
-  Window values, along_x, along_y;
-  float energy;
-  Eigen::Matrix2f inverse_hessian;
+  // Nothing if the window around `at` leaves the image.
+  [[nodiscard]] std::optional<Comparison> compare(const GreyImage& image, const Eigen::Vector2f& at) const {
+    const Eigen::Array2f corner = at.array() - kHalfWindow;
+    if (!(corner.x() >= 0 && corner.y() >= 0 && corner.x() < static_cast<float>(image.width - kWindow) &&
+          corner.y() < static_cast<float>(image.height - kWindow))) {
+      return std::nullopt;
+    }
+    const Eigen::Array2i whole = corner.cast<int>();
+    const int first = whole.y() * image.width + whole.x();
+    if (first + kWindow * image.width + kWindowPitch >= image.width * image.height) return std::nullopt;
+    const Eigen::Array2f part = corner - whole.cast<float>();
+    const WindowSums sums =
+        compare_window(&image.pixels[first], image.width, part.x(), part.y(), taper().weights, model_);
+    const float mean = sums.values / taper().total;
+    const Eigen::Vector3f shared =
+        Eigen::Vector3f(sums.products.data()) - mean * Eigen::Vector3f(model_.sums.data());
+    const float gain = std::sqrt(energy_ / (std::max(sums.squares - mean * sums.values, 0.F) + 1e-3F));
+    return Comparison{inverse_hessian_ * (by_gain_ * shared[0] - shared.tail<2>()) * gain,
+                      shared[0] * gain / energy_};
+  }
+
+  [[nodiscard]] float slack() const { return std::sqrt(inverse_hessian_.trace()); }
+
+  [[nodiscard]] Eigen::Matrix2f covariance(float correlation) const {
+    const float misfit = std::max(2 * (1 - correlation), 0.F) * energy_ / taper().total;
+    return kCorrelatedPixels * (misfit + 1) * inverse_hessian_ +
+           kLeastError * kLeastError * Eigen::Matrix2f::Identity();
+  }
+
+ private:
+  static const Taper& taper() {
+    static const Taper kTaper;
+    return kTaper;
+  }
+
+  WindowModel model_;
+  float energy_;
+  Eigen::Vector2f by_gain_;  // The part of each slope that looks like the values.
+  Eigen::Matrix2f inverse_hessian_;
 };
 
 }  // namespace
@@ -99,70 +114,62 @@ Pyramid make_pyramid(GreyImage image) {
   return pyramid;
 }
 
-Patch::Patch(const Pyramid& pyramid, int level, const Eigen::Vector2f& pixel) : level_(level) {
+Patch::Patch(const Pyramid& pyramid, int level, const Eigen::Vector2f& pixel, const Eigen::Vector2f& smear)
+    : level_(level) {
   const GreyImage& image = pyramid[level];
   const Eigen::Vector2f at = pixel / static_cast<float>(1 << level);
-  const Eigen::Array2i corner = at.cast<int>().array() - (kSide / 2 - 1);
+  const Eigen::Array2i corner = at.cast<int>().array() - (kPatchSide / 2 - 1);
   centre_ = at - corner.matrix().cast<float>();
-  for (int y = 0; y < kSide; ++y) {
-    const std::uint8_t* row = image.row(std::clamp(corner.y() + y, 0, image.height - 1));
-    for (int x = 0; x < kSide; ++x)
-      pixels_[y * kSide + x] = row[std::clamp(corner.x() + x, 0, image.width - 1)];
+  if (const Eigen::Vector2f line = smear / static_cast<float>(1 << level); line.norm() > kFaintestSmear) {
+    pixels_ =
+        smear_patch(image.pixels.data(), image.width, image.height, corner.x(), corner.y(), pair_of(line));
+    return;
   }
-}
-
-float Patch::sample(const Eigen::Vector2f& offset) const {
-  const float x = std::clamp(centre_.x() + offset.x(), 0.F, kSide - 1.001F);
-  const float y = std::clamp(centre_.y() + offset.y(), 0.F, kSide - 1.001F);
-  const int column = static_cast<int>(x);
-  const int row = static_cast<int>(y);
-  const std::uint8_t* at = &pixels_[row * kSide + column];
-  const auto blend = [](float a, float b, float share) { return a + share * (b - a); };
-  const float across = x - static_cast<float>(column);
-  return blend(blend(at[0], at[1], across), blend(at[kSide], at[kSide + 1], across),
-               y - static_cast<float>(row));
-}
-
-std::optional<Alignment> Patch::align(const Pyramid& pyramid, const Eigen::Vector2f& start,
-                                      const Eigen::Matrix2f& warp, const Eigen::Vector2f& smear) const {
-  const float area = warp.determinant() * static_cast<float>(1 << (2 * level_));
-  if (!(area > 0.3F && area < 200)) return std::nullopt;
-  const int level = std::clamp(static_cast<int>(std::log2(area) / 2 + 0.4F), 0, kLevels - 1);
-  const auto size = static_cast<float>(1 << level);
-  const Eigen::Matrix2f patch_from_window = warp.inverse() * (size / static_cast<float>(1 << level_));
-  const float samples = std::min(std::floor(smear.norm() / size / kSampleSpacing) + 1, kMostSamples);
-  Square<kWindow + 2> bordered = Square<kWindow + 2>::Zero();
-  for (int i = 0; i < static_cast<int>(samples); ++i) {
-    const Eigen::Vector2f shift = smear / size * ((static_cast<float>(i) + 0.5F) / samples - 0.5F);
-    for (int y = 0; y < kWindow + 2; ++y) {
-      Eigen::Vector2f offset =
-          patch_from_window *
-          (shift + Eigen::Vector2f(-kHalfWindow - 1, static_cast<float>(y) - kHalfWindow - 1));
-      for (int x = 0; x < kWindow + 2; ++x, offset += patch_from_window.col(0))
-        bordered(y, x) += sample(offset);
+  const bool inside = corner.x() >= 0 && corner.x() + kPatchSide <= image.width;
+  for (int y = 0; y < kPatchSide; ++y) {
+    const std::uint8_t* from = image.row(std::clamp(corner.y() + y, 0, image.height - 1));
+    std::uint8_t* to = &pixels_[std::size_t{kPatchSide} * y];
+    if (inside) {
+      std::memcpy(to, from + corner.x(), kPatchSide);
+    } else {
+      for (int x = 0; x < kPatchSide; ++x) to[x] = from[std::clamp(corner.x() + x, 0, image.width - 1)];
     }
   }
-  const Template expected(bordered / samples);
+}
+
+Patch Patch::smeared(const Eigen::Vector2f& smear) const {
+  Patch result = *this;
+  if (const Eigen::Vector2f line = smear / static_cast<float>(1 << level_); line.norm() > kFaintestSmear)
+    result.pixels_ = smear_patch(pixels_.data(), kPatchSide, kPatchSide, 0, 0, pair_of(line));
+  return result;
+}
+
+float Patch::slack() const {
+  return Template(pixels_, {pair_of(centre_.array() - (kHalfWindow + 1)), {1, 0}, {0, 1}}).slack();
+}
+
+[[gnu::flatten]] std::optional<Alignment> Patch::align(const Pyramid& pyramid, const Eigen::Vector2f& start,
+                                                       const Eigen::Matrix2f& warp) const {
+  const float growth = warp.determinant() * static_cast<float>(1 << (2 * level_));
+  if (!(growth > 0.3F && growth < 200)) return std::nullopt;
+  const int level = std::clamp(static_cast<int>(std::log2(growth) / 2 + 0.4F), 0, kLevels - 1);
+  const auto size = static_cast<float>(1 << level);
+  const Eigen::Matrix2f patch_from_window = warp.inverse() * (size / static_cast<float>(1 << level_));
+  if (!patch_from_window.allFinite()) return std::nullopt;
+  const Template expected(pixels_, {pair_of(centre_ - patch_from_window.rowwise().sum() * (kHalfWindow + 1)),
+                                    pair_of(patch_from_window.col(0)), pair_of(patch_from_window.col(1))});
 
   // Inverse compositional Lucas-Kanade.
   Eigen::Vector2f at = start / size;
   for (int step = 0; step < kMostSteps; ++step) {
-    const std::optional<Window> read = read_window(pyramid[level], at);
-    if (!read) return std::nullopt;
-    const Window window = Template::level(*read);
-    const float energy = window.square().sum() + 1e-3F;
-    const Eigen::Vector2f pull((window * expected.along_x).sum(), (window * expected.along_y).sum());
-    const Eigen::Vector2f move = expected.inverse_hessian * pull * -std::sqrt(expected.energy / energy);
+    const std::optional<Template::Comparison> compared = expected.compare(pyramid[level], at);
+    if (!compared) return std::nullopt;
+    const auto& [move, correlation] = *compared;
     at += move;
     if ((at - start / size).norm() > kReach) return std::nullopt;
     if (move.norm() > 0.04F && step + 1 < kMostSteps) continue;
-
-    const float correlation = (window * expected.values).sum() / std::sqrt(energy * expected.energy);
     if (correlation < kLeastCorrelation || move.norm() > 0.2F) return std::nullopt;
-    const float misfit = std::max(2 * (1 - correlation), 0.F) * expected.energy / taper().square().sum();
-    const Eigen::Matrix2f covariance = kCorrelatedPixels * (misfit + 1) * expected.inverse_hessian +
-                                       kLeastError * kLeastError * Eigen::Matrix2f::Identity();
-    return Alignment{at * size, covariance * size * size, correlation};
+    return Alignment{at * size, expected.covariance(correlation) * size * size, correlation};
   }
   return std::nullopt;
 }

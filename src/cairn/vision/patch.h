@@ -1,11 +1,11 @@
 #pragma once
 
 #include <Eigen/Core>
-#include <array>
 #include <optional>
 #include <vector>
 
 #include "cairn/core/image.h"
+#include "cairn/vision/patch_kernels.h"
 
 namespace cairn {
 
@@ -24,24 +24,26 @@ struct Alignment {
 /// The pixels around a point, kept to find the same point again to a fraction of a pixel.
 class Patch {
  public:
-  Patch(const Pyramid& pyramid, int level, const Eigen::Vector2f& pixel);
+  /// It is blurred along `smear`, a line in full pixels.
+  Patch(const Pyramid& pyramid, int level, const Eigen::Vector2f& pixel,
+        const Eigen::Vector2f& smear = Eigen::Vector2f::Zero());
+
+  /// The same once the image is gone. Only a smear of a few pixels has room.
+  [[nodiscard]] Patch smeared(const Eigen::Vector2f& smear) const;
 
   /// Looks within a few pixels of `start`, at the level that suits the patch's size there. `warp` takes
-  /// full-pixel offsets in the patch's own image to those in `pyramid`. Gain and offset may differ. The patch
-  /// is first blurred along `smear`, a line in the full pixels of `pyramid`.
+  /// full-pixel offsets in the patch's own image to those in `pyramid`. Gain and offset may differ.
   [[nodiscard]] std::optional<Alignment> align(const Pyramid& pyramid, const Eigen::Vector2f& start,
-                                               const Eigen::Matrix2f& warp,
-                                               const Eigen::Vector2f& smear = Eigen::Vector2f::Zero()) const;
+                                               const Eigen::Matrix2f& warp) const;
+
+  /// How far, in its own pixels, noise of one grey level would make it slide.
+  [[nodiscard]] float slack() const;
 
   [[nodiscard]] int level() const { return level_; }
-  [[nodiscard]] std::uint8_t grey() const { return pixels_[kSide * (kSide + 1) / 2]; }
+  [[nodiscard]] std::uint8_t grey() const { return pixels_[kPatchSide * (kPatchSide + 1) / 2]; }
 
  private:
-  static constexpr int kSide = 22;
-
-  [[nodiscard]] float sample(const Eigen::Vector2f& offset) const;
-
-  std::array<std::uint8_t, static_cast<std::size_t>(kSide) * kSide> pixels_;
+  PatchPixels pixels_{};
   Eigen::Vector2f centre_;
   int level_;
 };

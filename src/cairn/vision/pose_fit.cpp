@@ -17,7 +17,7 @@ constexpr std::size_t kFewestForRansac = 10;
 // The measurement, weighing less along the line on which its landmark may really lie.
 Measurement discounted(const LandmarkMap& map, const Sighting& sighting, const Exposure& exposure) {
   const Landmark& landmark = map.landmarks[sighting.landmark];
-  Measurement measurement = sighting.measurement;
+  Measurement measurement = map.calibration.corrected(sighting.measurement);
   const Eigen::Vector3d doubt =
       exposure.camera_from_world.linear() * landmark.range_error *
       (landmark.position - map.keyframes[landmark.seen.front().keyframe].exposure.centre());
@@ -31,8 +31,9 @@ Measurement discounted(const LandmarkMap& map, const Sighting& sighting, const E
 
 }  // namespace
 
-PoseFit fit_pose(const LandmarkMap& map, std::span<const Sighting> sightings, const Exposure& start,
-                 double slack, const std::optional<CameraPrior>& prior) {
+[[gnu::flatten]] PoseFit fit_pose(const LandmarkMap& map, std::span<const Sighting> sightings,
+                                  const Exposure& start, double slack,
+                                  const std::optional<CameraPrior>& prior) {
   std::vector<std::pair<Eigen::Vector3d, Measurement>> points;
   for (const Sighting& sighting : sightings)
     points.emplace_back(map.landmarks[sighting.landmark].position, discounted(map, sighting, start));
@@ -57,6 +58,10 @@ PoseFit fit_pose(const LandmarkMap& map, std::span<const Sighting> sightings, co
       derivative << by_pose, by_pose.bottomRows<3>() * -points[i].second.row;
       hessian.noalias() += derivative.lazyProduct(derivative.transpose());
       gradient.noalias() += derivative * term.error.head<2>();
+      if (term.depth_weight == 0) continue;
+      const Twist by_depth = term.by_camera().row(2);
+      hessian.topLeftCorner<6, 6>().noalias() += by_depth * by_depth.transpose();
+      gradient.head<6>() += by_depth * term.error.z();
     }
     fit.information = hessian.topLeftCorner<6, 6>();
     if (prior) {

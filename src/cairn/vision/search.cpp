@@ -1,5 +1,7 @@
 #include "cairn/vision/search.h"
 
+#include <Eigen/LU>
+
 #include "cairn/features/matching.h"
 #include "cairn/vision/smear.h"
 
@@ -9,11 +11,12 @@ namespace {
 constexpr double kWidestAngle = 0.6;  // Its cosine.
 constexpr float kRatio = 0.85F;
 constexpr int kTriedInCell = 2;
+constexpr int kCoarsestLevel = 2;
 constexpr float kKeypointReach = 3;  // Pixels, at the keypoint's scale.
 
 // Lengths of smears, in pixels.
 constexpr float kLeastSmear = 3;
-constexpr float kMostFineSmear = 16;  // This one in the patch's own.
+constexpr float kMostFineSmear = 8;  // This one in the patch's own.
 constexpr float kKeypointsSlideFrom = 6;
 constexpr float kKeypointSlide = 0.1F;  // As a share of the smear.
 
@@ -23,8 +26,8 @@ struct Nearest {
   int rival = 256;  ///< The least distance of a keypoint elsewhere.
 };
 
-Nearest nearest_keypoint(const Landmark& landmark, const View& view, const Eigen::Vector2f& pixel,
-                         float radius) {
+[[gnu::flatten]] Nearest nearest_keypoint(const Landmark& landmark, const View& view,
+                                          const Eigen::Vector2f& pixel, float radius) {
   Nearest nearest;
   const std::vector<Keypoint>& keypoints = view.features.keypoints;
   view.near(pixel, pixel, radius, [&](int i) {
@@ -51,14 +54,17 @@ int keypoint_at(const Landmark& landmark, const View& view, const Eigen::Vector2
 // The fine patch is the more exact, and the coarse one survives more blur.
 std::optional<Alignment> align_look(const Look& look, const View& view, const Eigen::Vector2f& start,
                                     const Eigen::Matrix2f& warp, const Smears& smears) {
-  Eigen::Vector2f excess = smears.excess();
-  if (excess.norm() < kLeastSmear) excess.setZero();
-  const float length = smears.longest() / static_cast<float>(1 << look.patch.level());
-  std::optional<Alignment> found;
-  if (length < kMostFineSmear) found = look.patch.align(view.pyramid, start, warp, excess);
-  if (!found && look.coarse && length > kLeastSmear)
-    found = look.coarse->align(view.pyramid, start, warp, excess);
-  return found;
+  if (smears.longest() < kLeastSmear) return look.patch.align(view.pyramid, start, warp);
+  const Eigen::Vector2f smear = warp.inverse() * smears.excess();
+  const std::shared_ptr<const Pyramid> coarse = look.coarse.lock();
+  if (!coarse) return look.patch.smeared(smear).align(view.pyramid, start, warp);
+  for (int level = look.patch.level(); level <= kCoarsestLevel; ++level) {
+    if (level < kCoarsestLevel && smears.longest() > kMostFineSmear * static_cast<float>(1 << level))
+      continue;
+    const Patch patch = level == 0 ? look.patch.smeared(smear) : Patch(*coarse, level, look.pixel, smear);
+    if (std::optional<Alignment> found = patch.align(view.pyramid, start, warp)) return found;
+  }
+  return std::nullopt;
 }
 
 std::optional<Sighting> sight(const LandmarkMap& map, const Prospect& prospect, const View& view,
@@ -87,8 +93,8 @@ std::optional<Sighting> sight(const LandmarkMap& map, const Prospect& prospect, 
 
 }  // namespace
 
-std::vector<Prospect> predict(const LandmarkMap& map, std::span<const LandmarkId> landmarks, const View& view,
-                              const Exposure& exposure) {
+[[gnu::flatten]] std::vector<Prospect> predict(const LandmarkMap& map, std::span<const LandmarkId> landmarks,
+                                               const View& view, const Exposure& exposure) {
   const Eigen::Vector3d centre = exposure.centre();
   std::vector<Prospect> prospects;
   for (const LandmarkId id : landmarks) {
@@ -101,11 +107,9 @@ std::vector<Prospect> predict(const LandmarkMap& map, std::span<const LandmarkId
     const Eigen::Vector3d before =
         landmark.position - map.keyframes[landmark.seen.back().keyframe].exposure.centre();
     if (before.normalized().dot((landmark.position - centre).normalized()) > kWidestAngle)
-      prospects.push_back({id, *pixel});
+      prospects.push_back({id, *pixel, static_cast<int>(landmark.seen.size())});
   }
-  std::ranges::stable_sort(prospects, std::greater{}, [&](const Prospect& prospect) {
-    return map.landmarks[prospect.landmark].seen.size();
-  });
+  std::ranges::stable_sort(prospects, std::greater{}, &Prospect::views);
   return prospects;
 }
 
@@ -135,8 +139,9 @@ std::vector<Sighting> match_anywhere(const LandmarkMap& map, std::span<const Lan
 }
 
 // The surface is taken to face the camera that the look is from.
-Eigen::Matrix2f warp_of(const LandmarkMap& map, const Look& look, const Eigen::Vector3d& position,
-                        const View& view, const Exposure& exposure) {
+[[gnu::flatten]] Eigen::Matrix2f warp_of(const LandmarkMap& map, const Look& look,
+                                         const Eigen::Vector3d& position, const View& view,
+                                         const Exposure& exposure) {
   const Pose& then = map.keyframes[look.keyframe].exposure.camera_from_world;
   const Eigen::Vector3d seen = exposure.camera_from_world * position;
   const Eigen::Matrix<double, 3, 2> steps =

@@ -11,6 +11,7 @@ namespace cairn {
 struct Prospect {
   LandmarkId landmark;
   Eigen::Vector2f pixel;
+  int views = 0;  ///< The keyframes that saw it.
 };
 
 /// Those of `landmarks` that a camera would see from about the side that they were seen from, best first.

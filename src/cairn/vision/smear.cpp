@@ -5,7 +5,7 @@
 namespace cairn {
 namespace {
 
-constexpr float kUnevenness = 0.03F;  // How far a smear's middle may be out, as a share of its length.
+constexpr float kUnevenness = 0.06F;  // How far a smear's middle may be out, as a share of its length.
 
 Eigen::Vector2d ray_motion(const Eigen::Vector3d& seen, const Twist& motion) {
   const Eigen::Vector3d shift = motion.head<3>() + motion.tail<3>().cross(seen);
@@ -28,8 +28,8 @@ Eigen::Matrix2f Smears::doubt() const {
   return kUnevenness * kUnevenness * (view * view.transpose() + look * look.transpose());
 }
 
-Smears smears_of(const LandmarkMap& map, const Look& look, const Eigen::Vector3d& position, const View& view,
-                 const Exposure& exposure, double shutter) {
+[[gnu::flatten]] Smears smears_of(const LandmarkMap& map, const Look& look, const Eigen::Vector3d& position,
+                                  const View& view, const Exposure& exposure, double shutter) {
   if (shutter == 0) return {};
   const Vantage& then = map.keyframes[look.keyframe];
   const Eigen::Vector2f rays =

@@ -1,11 +1,39 @@
 #include "cairn/vision/tracker.h"
 
+#include "cairn/vision/ranging.h"
+#include "cairn/vision/smear.h"
+
 namespace cairn {
 namespace {
 
 constexpr double kNear = 2 * kDegree;
 constexpr double kWide = 7 * kDegree;
 constexpr double kMostIntervals = 5;  // For which a velocity is kept up.
+
+constexpr float kHeavySmear = 12;  // Pixels.
+constexpr double kLead = 0.3;      // Intervals from the middle of the last step to this exposure, hedged.
+constexpr float kDepthShare =
+    0.7F;  // A sighting that is some pixels out reads the depth beside its landmark.
+
+// A heavily blurred view is aligned again, smeared by the step that led to it and not by the one before. Its
+// rays cannot tell a turn from a shift well, so depths count too.
+Fix allow_for_smear(const LandmarkMap& map, std::span<const LandmarkId> landmarks, const View& view, Fix fix,
+                    const Twist& velocity, const Twist& before) {
+  Exposure exposure = fix.exposure;
+  exposure.smear = (velocity + kLead * (velocity - before)) * map.calibration.shutter;
+  const auto heavy = [&](const Twist& smear) {
+    return image_motion(view.rig.camera, {0, 0, map.keyframes.back().depth}, smear).norm() > kHeavySmear;
+  };
+  if (!heavy(exposure.smear) && !heavy(fix.exposure.smear)) return fix;
+  if (Fix again = refine(map, landmarks, view, exposure); again.holds()) fix = std::move(again);
+  if (view.frame.depth.empty()) return fix;
+  for (Sighting& sighting : fix.sightings) {
+    add_range(view, velocity, std::nullopt, sighting.measurement);
+    sighting.measurement.depth_weight *= kDepthShare;
+  }
+  fix.exposure = fit_pose(map, fix.sightings, fix.exposure, 2).exposure;
+  return fix;
+}
 
 }  // namespace
 
@@ -26,18 +54,23 @@ Fix Tracker::track(const LandmarkMap& map, const View& view, const std::optional
     if (!neighbours.empty()) consider(track_at(map, neighbours.front().keyframe, landmarks, view));
     if (best.holds()) consider(refine(map, landmarks, view, best.exposure));
   }
-  return best;
+  if (map.calibration.shutter == 0 || !best.holds()) return best;
+  const Twist velocity = velocity_to(view.frame.stamp, best);
+  return allow_for_smear(map, landmarks, view, std::move(best), velocity, velocity_);
 }
 
 Fix Tracker::track_with(const LandmarkMap& map, const View& view, const CameraPrior& prior) const {
   return refine(map, local_landmarks(map, seen_), view, {prior.camera_from_world}, prior);
 }
 
+Twist Tracker::velocity_to(Stamp stamp, const Fix& fix) const {
+  if (stamp == stamp_) return Twist::Zero();
+  return log_se3(camera_from_world_ * fix.exposure.camera_from_world.inverse()) / to_seconds(stamp - stamp_);
+}
+
 void Tracker::accept(Stamp stamp, const Fix& fix) {
-  const double elapsed = to_seconds(stamp - stamp_);
-  interval_ = std::abs(elapsed);
-  velocity_ = elapsed == 0 ? Twist::Zero().eval()
-                           : log_se3(camera_from_world_ * fix.exposure.camera_from_world.inverse()) / elapsed;
+  interval_ = std::abs(to_seconds(stamp - stamp_));
+  velocity_ = velocity_to(stamp, fix);
   stamp_ = stamp;
   camera_from_world_ = fix.exposure.camera_from_world;
   if (!fix.sightings.empty()) seen_ = fix.landmarks();

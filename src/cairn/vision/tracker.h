@@ -32,6 +32,8 @@ class Tracker {
   [[nodiscard]] const Twist& velocity() const { return velocity_; }
 
  private:
+  [[nodiscard]] Twist velocity_to(Stamp stamp, const Fix& fix) const;
+
   Stamp stamp_;
   Pose camera_from_world_;
   std::vector<LandmarkId> seen_;

@@ -10,8 +10,8 @@ constexpr float kOffLine = 4;  // Standard deviations of a keypoint.
 constexpr double kMostMisfit = 8 * kOutlier;
 
 // The keypoint on the epipolar line that looks most like `descriptor`, if it stands out.
-int match_on_line(const Descriptor& descriptor, const Eigen::Vector3d& far, const Eigen::Vector3d& near,
-                  const View& view) {
+[[gnu::flatten]] int match_on_line(const Descriptor& descriptor, const Eigen::Vector3d& far,
+                                   const Eigen::Vector3d& near, const View& view) {
   const auto pixel = [&](const Eigen::Vector3d& point) -> Eigen::Vector2f {
     const Eigen::Vector2d ray = point.hnormalized();
     if (const std::optional<Eigen::Vector2f> inside = view.project(point)) return *inside;

@@ -129,7 +129,7 @@ std::vector<RayPair> pair_views(const View& first, const View& second) {
   return pairs;
 }
 
-std::optional<Pose> relative_pose(std::span<const RayPair> pairs) {
+std::optional<Pose> relative_pose(std::span<const RayPair> pairs, bool may_guess) {
   if (pairs.size() < kFewestPoints) return std::nullopt;
   // Wrong pairs only add to the parallax, so a camera that stands or turns needs no RANSAC.
   std::vector<std::size_t> all(pairs.size());
@@ -154,7 +154,7 @@ std::optional<Pose> relative_pose(std::span<const RayPair> pairs) {
     const double alike = rival.second_from_first.translation().normalized().dot(
         best->second_from_first.translation().normalized());
     if (rival.score < 0.75 * hypotheses[0].score || alike > std::cos(20 * kDegree)) continue;
-    if (parallax < kAmpleParallax) return std::nullopt;
+    if (!may_guess || parallax < kAmpleParallax) return std::nullopt;
     if (depth_spread(rival) < depth_spread(*best)) best = &rival;
   }
   Pose second_from_first = best->second_from_first;

@@ -67,8 +67,8 @@ std::optional<Eigen::Vector2f> View::project(const Eigen::Vector3d& point) const
   return masked(pixel.cast<float>()) ? std::nullopt : std::optional<Eigen::Vector2f>(pixel.cast<float>());
 }
 
-std::optional<Measurement> View::measure(const Eigen::Vector2f& pixel,
-                                         const Eigen::Matrix2f& covariance) const {
+[[gnu::flatten]] std::optional<Measurement> View::measure(const Eigen::Vector2f& pixel,
+                                                          const Eigen::Matrix2f& covariance) const {
   const Eigen::Vector2d ray = rig.camera.ray(pixel.cast<double>());
   if (!ray.allFinite()) return std::nullopt;
   const Eigen::Matrix2f root = covariance.llt().matrixL();
