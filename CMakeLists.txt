@@ -19,6 +19,9 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 add_compile_options(-Wall -Wextra -Wshadow -fno-math-errno)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   add_compile_options(-mpopcnt)  # For Hamming distances; processors have had it since 2008.
+elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+  # SVE's vectors have no size, so neither operators nor a place in a struct. Its processors run NEON too.
+  add_compile_definitions("HWY_DISABLED_TARGETS=(HWY_SVE+HWY_SVE2+HWY_SVE_256+HWY_SVE2_128)")
 endif()
 
 include(cmake/modules.cmake)

@@ -4,6 +4,8 @@
 #   make demo                              SLAM on a simulated drive
 #   make test                              the tests
 #   make sanitize                          the tests, under AddressSanitizer and UndefinedBehaviorSanitizer
+#   make arm                               the program for 64-bit Arm, as build/aarch64/bin/cairn
+#   make test-arm                          the map's and the networks' tests for Arm, under QEMU
 #   make lint [FOLDERS='src/cairn/sim']    clang-format, clang-tidy, ruff and mypy
 #   make bench [DATA=folder] [ARGS=...]    the benchmark table; without DATA, of simulated recordings
 #   make wheel, make deb                   the Python wheel and the Debian package, in build/packages
@@ -17,6 +19,7 @@ VENV := build/venv
 WHEEL_VENV := build/wheel-venv
 
 .PHONY: all configure demo test sanitize lint bench wheel deb test-packages test-tools test-training clean
+.PHONY: configure-arm arm test-arm
 .NOTPARALLEL:
 
 all: configure
@@ -36,6 +39,21 @@ test sanitize:
 	@cmake --preset $(PRESET) --log-level=WARNING >/dev/null
 	@cmake --build --preset $(PRESET) -j $(JOBS) --target all tests
 	@ctest --preset $(PRESET) -j $(JOBS)
+
+configure-arm: build/aarch64/sysroot.unpacked
+	@cmake --preset aarch64 --log-level=WARNING >/dev/null
+
+arm: configure-arm
+	@cmake --build --preset aarch64 -j $(JOBS)
+
+test-arm: configure-arm
+	@cmake --build --preset aarch64 -j $(JOBS) --target map_tests nn_tests
+	@ctest --preset aarch64 -j $(JOBS)
+
+build/aarch64/sysroot.unpacked: tools/packages.txt tools/make_arm_sysroot.sh
+	@$(INSTALL) arm
+	@bash tools/make_arm_sysroot.sh
+	@touch $@
 
 lint: $(VENV)/tools.installed $(VENV)/python.installed configure
 	@$(INSTALL) lint

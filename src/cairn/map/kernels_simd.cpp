@@ -171,6 +171,9 @@ struct NormalEquations {
   V information[kTriangle];
   V descent[kFeatures];
 
+  // GCC would compile an implicit one for the baseline processor, and fail to inline that of a NEON vector.
+  HWY_INLINE NormalEquations() {}
+
   HWY_INLINE void add(const V (&jacobian)[kFeatures], V residual, V weight) {
     HWY_UNROLL(8)
     for (int row = 0; row < kFeatures; ++row) {
