@@ -2,7 +2,8 @@ cairn_module(net PUBLIC cairn_core PRIVATE ${CMAKE_DL_LIBS})
 
 # Cyclone DDS and cpp-httplib load OpenSSL and more, which would cost every command 7 ms and 5 MB.
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(network REQUIRED IMPORTED_TARGET CycloneDDS>=0.10 cpp-httplib)
+# The thread pool in the header of cpp-httplib 0.18 calls libcrypto, which its own pkg-config file leaves out.
+pkg_check_modules(network REQUIRED IMPORTED_TARGET CycloneDDS>=0.10 cpp-httplib libcrypto)
 file(GLOB sources CONFIGURE_DEPENDS module/*.cpp)
 add_library(cairn_net_module MODULE ${sources})
 set_target_properties(cairn_net_module PROPERTIES
