@@ -43,13 +43,13 @@ void add_live_command(CLI::App& app, int& status) {
       ->type_name("MAP")
       ->excludes(extend);
   const auto add_name = [&](const char* flag, std::string& name, const char* help) {
-    return command.add_option(flag, name, help)->type_name("NAME")->capture_default_str();
+    command.add_option(flag, name, help)->type_name("NAME")->capture_default_str();
   };
   add_name("--namespace", settings.prefix, "Where odometry, pose, path and map are published");
   add_name("--map-frame", settings.map_frame, "The map's frame in tf");
   add_name("--odom-frame", settings.odom_frame, "The odometry's frame in tf");
-  add_name("--qos", settings.qos, "Of scans and images; auto is best effort unless socket buffers are small")
-      ->check(CLI::IsMember({"auto", "best-effort", "reliable"}));
+  command.add_flag("--reliable", settings.reliable,
+                   "Have lost scans and images sent again, where their publisher can");
   command.add_flag_callback(
       "--no-tf", [&settings] { settings.tf = false; }, "Do not publish to /tf");
   add_view_flags(command, request->view);

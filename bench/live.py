@@ -49,7 +49,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "--passes", type=int, default=1, metavar="N", help="plays it forth and back N times in all"
     )
-    parser.add_argument("--reliable", action="store_true", help="offers the scans reliably")
+    parser.add_argument("--reliable", action="store_true", help="sends and takes the scans reliably")
     parser.add_argument("--watch", action="store_true", help="also subscribes to the path and the map")
     parser.add_argument("--socket-buffer", metavar="BYTES", help="limits Cairn's, as net.core.rmem_max would")
     parser.add_argument(
@@ -67,6 +67,9 @@ def main() -> None:
     if options.socket_buffer:
         limit = f'<Internal><SocketReceiveBufferSize max="{options.socket_buffer}B"/></Internal>'
         variables["CYCLONEDDS_URI"] = configuration(LOOPBACK + limit)
+
+    if options.reliable:
+        options.flags.append("--reliable")
 
     robot = Robot()
     writer = robot.advertise("/points", messages.PointCloud2, options.reliable)

@@ -1,6 +1,5 @@
 #include <gmock/gmock.h>
 
-#include "cairn/live/gap_counter.h"
 #include "cairn/live/pairing.h"
 
 namespace cairn::live {
@@ -44,18 +43,10 @@ TEST(Tray, KeepsTheNewestWithinItsBytesAndStampsByArrivalWhereTheHeaderHasNone) 
   const bag::Bytes message = bag::Bytes::allocate(10 * kMebibyte);
   std::fill_n(message.buffer.get(), 16, 0);
   Tray tray = tray_of({});
-  for (int i = 1; i <= 10; ++i) tray.add(message, 1s * i);
-  EXPECT_EQ(tray.overflowed, 7);
+  for (int i = 1; i <= 10; ++i) tray.add({message, 1}, 1s * i);
+  EXPECT_EQ(tray.waiting.front().missed, 2 * 7 + 1);
   EXPECT_EQ(tray.pop().stamp, 8s);
   EXPECT_TRUE(tray.unstamped);
-}
-
-TEST(GapCounter, CountsSkippedPeriodsButNotJitterRepeatsOrPauses) {
-  GapCounter counter;
-  std::vector<std::size_t> missing;
-  for (const Stamp stamp : {0ms, 100ms, 205ms, 300ms, 430ms, 700ms, 700ms, 650ms, 800ms, 9000ms, 0ms, 100ms})
-    missing.push_back(counter.missing_before(stamp));
-  EXPECT_THAT(missing, testing::ElementsAre(0, 0, 0, 0, 0, 2, 0, 0, 0, 0, 0, 0));
 }
 
 }  // namespace

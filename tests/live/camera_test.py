@@ -59,7 +59,7 @@ class Cameras(LiveTest):
             "/depth/image_raw/compressedDepth", "depth", "optical", "16UC1; compressedDepth png"
         )
         cloud = self.robot.listen("/cairn/map", messages.PointCloud2, latched=True)
-        self.join("--depth-scale", 5000, "--qos", "reliable")
+        self.join("--depth-scale", 5000, "--reliable")
         for frame in range(len(expected)):
             for send in (colour, depth)[:: -1 if frame % 2 else 1]:
                 send(frame)
@@ -78,7 +78,7 @@ class Cameras(LiveTest):
             transforms(0, "body", "left", OPTICAL_ON_BODY)
         )
         tf = self.robot.listen("/tf", messages.TFMessage)
-        self.join("--qos", "reliable")
+        self.join("--reliable")
         for frame in range(len(expected)):
             for tick in range(-8, 2):
                 imu.write(imu_at_rest(stamp(frame) + tick * 10**7))
@@ -97,14 +97,14 @@ class Cameras(LiveTest):
         writer = self.robot.advertise("/image_raw", messages.Image, reliable=True)
         pixels = np.random.default_rng(0).bytes(WIDTH * HEIGHT)
         image = messages.Image(messages.header(stamp(0), "optical"), HEIGHT, WIDTH, "mono8", 0, WIDTH, pixels)
-        self.join("--qos", "reliable")
+        self.join("--reliable")
         writer.write(image)
         time.sleep(0.5)
         self.live.interrupt()
         self.assert_refused(self.live, "/image_raw has no CameraInfo", "--calib")
 
         self.robot.advertise("/camera_info", messages.CameraInfo, latched=True).write(camera_info("optical"))
-        self.join("--qos", "reliable", "--frames", ":1")
+        self.join("--reliable", "--frames", ":1")
         writer.write(image)
         self.assertEqual(self.live.process.wait(60), 3)  # One frame shows one camera no parallax.
         self.assertEqual((self.summary()["processed"], self.summary()["scale"]), (1, "unknown"))

@@ -1,13 +1,14 @@
 """`cairn live` on a simulated drive."""
 
 import signal
+import time
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from bench import ros2_messages as messages
 from bench.clouds import read_fields
-from bench.ros2 import configuration, wait_until
+from bench.ros2 import LOOPBACK, configuration, wait_until
 from tests.live.robot import DriveTest, cairn, matrix, pose_of, stamp, trajectory, transforms
 
 LIDAR_ON_BASE = matrix([0.4, 0, 1.5], [0, 0, 0.6, 0.8])
@@ -81,20 +82,24 @@ class Lidar(DriveTest):
         np.testing.assert_allclose(links["map", "odom"] @ matrix([19, 7, 0], [0, 0, 0, 1]), base, atol=0.15)
 
     def test_every_scan_is_tracked_or_counted_when_it_falls_behind(self):
-        self.join("--threads", 1)
-        self.play([0, 1, 2, 3, 4, 6])
-        last = len(self.scans) - 1
+        small = '<Internal><SocketReceiveBufferSize max="1MiB"/></Internal>'  # The burst overflows it.
+        self.join("--threads", 1, CYCLONEDDS_URI=configuration(LOOPBACK + small))
+        self.play([0, 1, 2, 4])
         self.live.process.send_signal(signal.SIGSTOP)
-        for frame in range(7, last - 1):
+        for frame in range(5, 30):
             self.points.write(self.scan(frame))
         self.live.process.send_signal(signal.SIGCONT)
-        wait_until(lambda: len(self.odometry.messages) > 6, "it to go on")
-        self.points.write(self.scan(last))
+        sent = 29
+        while "frames that were sent" not in self.live.said():  # Only a later scan can show the loss.
+            self.assertLess(sent, 600)
+            self.points.write(messages.cloud(stamp(sent + 1), "lidar", "xyz", b""))
+            sent += 1
+            time.sleep(0.1)
         self.live.interrupt()
         summary = self.summary()
-        self.assertGreater(summary["dropped"], 1)
+        self.assertGreater(summary["dropped"], 5)
+        self.assertIn(summary["frames"], range(30, sent + 1))
         self.assertEqual(summary["processed"] + summary["dropped"], summary["frames"])
-        self.assertIn("frames that never arrived", "".join(summary["notes"]))
 
     def test_a_damaged_scan_is_skipped_and_frames_ends_the_job(self):
         self.join("--frames", ":4", ROS_LOCALHOST_ONLY="1", CYCLONEDDS_URI=configuration(""))

@@ -11,8 +11,8 @@ constexpr std::size_t kMostWaitingBytes = 32 * kMebibyte;
 constexpr std::size_t kFewestWaiting = 2;
 constexpr int kSampleDepth = 1000;  // Enough for the seconds that loading a map may take.
 
-net::Quality quality_for(const Tray& tray, const net::Offer& offer, Reliability reliability) {
-  if (tray.of_frames()) return {.reliable = reliability == Reliability::kReliable && offer.quality.reliable};
+net::Quality quality_for(const Tray& tray, const net::Offer& offer, bool reliable) {
+  if (tray.of_frames()) return {.reliable = reliable && offer.quality.reliable};
   const bool sent_once = tray.of_static_transforms() || tray.type == bag::Type::kCameraInfo;
   const bool latched = sent_once && offer.quality.latched;
   return {.reliable = latched && offer.quality.reliable, .latched = latched, .depth = kSampleDepth};
@@ -20,11 +20,11 @@ net::Quality quality_for(const Tray& tray, const net::Offer& offer, Reliability 
 
 }  // namespace
 
-void Tray::add(bag::Bytes bytes, Stamp arrived) {
+void Tray::add(net::Delivery delivery, Stamp arrived) {
   Stamp stamp = arrived;
   if (type != bag::Type::kTransforms) {
     try {
-      bag::Wire wire(bytes.view, bag::Encoding::kCdr);
+      bag::Wire wire(delivery.bytes.view, bag::Encoding::kCdr);
       const Stamp stated = bag::read_stamp(wire);
       unstamped |= stated == Stamp{};
       if (stated != Stamp{}) stamp = stated;
@@ -32,10 +32,13 @@ void Tray::add(bag::Bytes bytes, Stamp arrived) {
       // Whoever reads the rest of it reports that.
     }
   }
-  room = std::clamp(kMostWaitingBytes / (bytes.view.size() + 1), kFewestWaiting,
+  room = std::clamp(kMostWaitingBytes / (delivery.bytes.view.size() + 1), kFewestWaiting,
                     of_frames() ? kMostWaitingFrames : kMostWaitingSamples);
-  waiting.push_back({stamp, std::move(bytes)});
-  for (; waiting.size() > room; ++overflowed) waiting.pop_front();
+  waiting.push_back({stamp, std::move(delivery.bytes), delivery.missed});
+  while (waiting.size() > room) {
+    const std::size_t gone = pop().missed + 1;
+    waiting.front().missed += gone;
+  }
 }
 
 Received Tray::pop() {
@@ -47,7 +50,7 @@ Received Tray::pop() {
 // A subscription hears only the publishers that offer all that it asks for, so a weaker one renews it.
 bool Inbox::consider(const net::Offer& offer) {
   Tray tray{offer.name, bag::type_named(offer.name.type)};
-  const net::Quality asked = quality_for(tray, offer, reliability_);
+  const net::Quality asked = quality_for(tray, offer, reliable_);
   if (const auto known = slots_.find(offer.name); known != slots_.end()) {
     net::Quality& quality = known->second.quality;
     if (quality.reliable > asked.reliable || quality.latched > asked.latched) {
@@ -67,9 +70,9 @@ bool Inbox::collect(std::chrono::milliseconds patience) {
   const Stamp now = std::chrono::system_clock::now().time_since_epoch();
   for (auto& [name, slot] : slots_) {
     for (int left = slot.quality.depth; left > 0; --left) {
-      std::optional<bag::Bytes> bytes = slot.subscription->take();
-      if (!bytes) break;
-      slot.tray.add(std::move(*bytes), now);
+      std::optional<net::Delivery> delivery = slot.subscription->take();
+      if (!delivery) break;
+      slot.tray.add(std::move(*delivery), now);
     }
   }
   bool news = false;

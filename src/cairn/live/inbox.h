@@ -9,15 +9,10 @@
 
 namespace cairn::live {
 
-/// How to subscribe to scans and images.
-enum class Reliability : std::uint8_t {
-  kBestEffort,  ///< ROS 2's profile for sensor data.
-  kReliable,    ///< Where the publisher offers it.
-};
-
 struct Received {
   Stamp stamp{};  ///< Its header's, or the time of arrival where that is zero or missing.
   bag::Bytes bytes;
+  std::size_t missed = 0;  ///< Messages just before it that were lost on the way, or for lack of room.
 };
 
 /// The messages of one topic that have come and are not yet used. When it is full, the oldest go.
@@ -26,7 +21,7 @@ struct Tray {
   bag::Type type = bag::Type::kOther;
   std::deque<Received> waiting{};
   std::size_t room = 1;  ///< For messages as large as the last.
-  std::size_t overflowed = 0;
+
   bool unstamped = false;  ///< Some header's stamp was zero.
 
   [[nodiscard]] bool of_scans() const { return type == bag::Type::kPointCloud || type == bag::Type::kLivox; }
@@ -36,7 +31,7 @@ struct Tray {
   [[nodiscard]] bool of_frames() const { return of_scans() || of_images(); }
   [[nodiscard]] bool of_static_transforms() const { return name.topic.ends_with("tf_static"); }
 
-  void add(bag::Bytes bytes, Stamp arrived);
+  void add(net::Delivery delivery, Stamp arrived);
   Received pop();
 };
 
@@ -48,8 +43,9 @@ class Inbox {
   /// Judges an empty tray for a topic that is offered.
   using Filter = std::function<bool(const Tray&, const net::Offer&)>;
 
-  Inbox(net::Participant& participant, Reliability reliability, Filter wanted)
-      : participant_(participant), reliability_(reliability), wanted_(std::move(wanted)) {}
+  /// Unless `reliable`, scans and images are taken as ROS 2's sensor data are.
+  Inbox(net::Participant& participant, bool reliable, Filter wanted)
+      : participant_(participant), reliable_(reliable), wanted_(std::move(wanted)) {}
 
   /// Waits at most `patience` for a message, and takes all that there are. True if a publisher is new.
   bool collect(std::chrono::milliseconds patience);
@@ -70,7 +66,7 @@ class Inbox {
   bool consider(const net::Offer& offer);
 
   net::Participant& participant_;
-  Reliability reliability_;
+  bool reliable_;
   Filter wanted_;
   std::map<net::TopicName, Slot> slots_;
 };

@@ -7,6 +7,7 @@ namespace {
 
 constexpr double kLongestCatchUp = 2;  // Seconds.
 constexpr std::size_t kMostUnreadableNamed = 10;
+constexpr std::size_t kMostMissedAtOnce = 1'000'000;
 
 bag::Wire after_header(const Received& message) {
   bag::Wire wire(message.bytes.view, bag::Encoding::kCdr);
@@ -24,7 +25,6 @@ bag::StoredImage stored_image(const Received& message, const Tray& tray) {
 Intake::Intake(Sensors sensors, Stream& stream, const Options& options)
     : sensors_(std::move(sensors)), stream_(stream), slice_(options.frames), colour_(options.dense) {
   for (const std::string& note : sensors_.notes) notes_.add(note);
-  sensors_.first->overflowed = 0;
   tell_notes();
 }
 
@@ -39,12 +39,18 @@ bool Intake::step() {
   const bool alone = sensors_.second != nullptr && !arrival->second;
   if (alone && !pushed_) return true;  // The first frame shows the stream what kind of camera it is.
 
-  count_missing(arrival->first.stamp);
+  if (next_frame_ > 0) count_missing(arrival->first.missed);
+  if (firsts.unstamped) {
+    notes_.add(fmt::format("{} has header stamps that are zero, so the times of arrival stand in for them",
+                           firsts.name.topic));
+  }
   if (!slice_.has(next_frame_++)) return true;
   alone_ += alone ? 1 : 0;
   push_frame(*arrival);
   catching_up_ &= !firsts.waiting.empty() && since_start_.seconds() < kLongestCatchUp;
   if (catching_up_) stream_.wait();
+  if (missing_ > 0)
+    notes_.add("some frames that were sent never arrive; raise net.core.rmem_max, or try --reliable");
   if (stream_.dropped() > missing_)
     notes_.add("frames come faster than they are tracked, so some are dropped");
   tell_notes();
@@ -71,18 +77,11 @@ void Intake::push_samples() {
   }
 }
 
-// Times of arrival are too uneven to judge by.
-void Intake::count_missing(Stamp stamp) {
-  Tray& firsts = *sensors_.first;
-  const std::size_t gap = firsts.unstamped ? 0 : gaps_.missing_before(stamp);
-  for (std::size_t left = std::max(gap, std::exchange(firsts.overflowed, 0)); left > 0; --left) {
+void Intake::count_missing(std::size_t frames) {
+  for (std::size_t left = std::min(frames, kMostMissedAtOnce); left > 0; --left) {
     if (!slice_.has(next_frame_++)) continue;
     stream_.miss(1);
     ++missing_;
-  }
-  if (firsts.unstamped) {
-    notes_.add(fmt::format("{} has header stamps that are zero, so the times of arrival stand in for them",
-                           firsts.name.topic));
   }
 }
 
@@ -135,7 +134,7 @@ void Intake::finish() {
   const auto count = [&](std::size_t number, std::string_view what) {
     if (number > 0) notes_.add(fmt::format("{}: {}", what, number));
   };
-  count(missing_, "frames that never arrived, judging by the stamps");
+  count(missing_, "frames that were sent, but lost on the way");
   count(alone_, "images tracked alone, as no right or depth image was near in time");
   count(unreadable_, "messages skipped as unreadable");
   tell_notes();

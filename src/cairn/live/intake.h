@@ -2,7 +2,6 @@
 
 #include "cairn/core/frame_slice.h"
 #include "cairn/core/stopwatch.h"
-#include "cairn/live/gap_counter.h"
 #include "cairn/live/pairing.h"
 #include "cairn/live/sensors.h"
 
@@ -24,7 +23,7 @@ class Intake {
 
  private:
   void push_samples();
-  void count_missing(Stamp stamp);
+  void count_missing(std::size_t frames);
   void push_frame(const Arrival& arrival);
   [[nodiscard]] Images images_of(const Arrival& arrival) const;
   void skip(const Tray& tray, const InputError& error);
@@ -36,7 +35,6 @@ class Intake {
   bool colour_;
   bool catching_up_ = true;  ///< With the frames that came while the sensors were chosen.
   Stopwatch since_start_;
-  GapCounter gaps_;
   Notes notes_;
   std::size_t told_ = 0;
   std::size_t next_frame_ = 0;

@@ -8,7 +8,7 @@
 
 namespace cairn::live {
 
-/// The socket buffer that a stream of scans or images needs, if none is to be sent twice.
+/// The socket buffer that a stream of scans or images needs.
 constexpr std::size_t kEnoughSocketBytes = 4 << 20;
 
 /// Where to look for ROS 2, and how.

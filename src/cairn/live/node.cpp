@@ -55,17 +55,14 @@ Job prepared_job(Job job, Task task) {
 }
 
 // A best-effort message is lost whole if one of its packets finds the socket's buffer full.
-Reliability choose_reliability(const Settings& settings, Observer& observer) {
+void warn_of_small_buffers(Observer& observer) {
   const std::size_t limit = socket_buffer_limit().value_or(kEnoughSocketBytes);
-  if (limit < kEnoughSocketBytes) {
-    observer.note(
-        fmt::format("the kernel limits socket buffers to {} kB, which can lose large messages unless they "
-                    "are sent reliably; "
-                    "raise that with 'sudo sysctl -w net.core.rmem_max=16777216'",
-                    limit / 1024));
-  }
-  const bool reliable = settings.qos == "auto" ? limit < kEnoughSocketBytes : settings.qos == "reliable";
-  return reliable ? Reliability::kReliable : Reliability::kBestEffort;
+  if (limit >= kEnoughSocketBytes) return;
+  observer.note(
+      fmt::format("the kernel limits socket buffers to {} kB, which can lose large scans and images; raise "
+                  "that with 'sudo "
+                  "sysctl -w net.core.rmem_max=16777216'",
+                  limit / 1024));
 }
 
 std::string tracked_frame(const Sensors& sensors, const Options& options, const Settings& settings) {
@@ -105,8 +102,9 @@ RunLog run_node(const Job& job, Task task, const Network& network, Settings sett
   Publisher publisher(*participant, task, settings, history);
   observer.note(fmt::format("listening in {}; Ctrl-C saves and ends", network.name()));
   for (const std::string& warning : participant->take_warnings()) observer.note("Cyclone DDS: " + warning);
+  warn_of_small_buffers(observer);
 
-  Inbox inbox(*participant, choose_reliability(settings, observer), topics_wanted(job.options));
+  Inbox inbox(*participant, settings.reliable, topics_wanted(job.options));
   Sensors sensors = survey(job.input, inbox, job.options, observer);
   inbox.keep_only({sensors.first, sensors.second, sensors.imu, sensors.wheels});
   publisher.follow(tracked_frame(sensors, job.options, settings));

@@ -12,7 +12,8 @@ std::unique_ptr<bag::BagFile> hold_trays(const std::vector<Tray*>& trays) {
   for (const Tray* tray : trays) {
     if (tray->type == bag::Type::kTransforms && !tray->of_static_transforms()) continue;
     channels.push_back({{tray->name.topic, tray->name.type, bag::Encoding::kCdr}, {}});
-    for (const auto& [stamp, bytes] : tray->waiting) channels.back().messages.emplace_back(stamp, bytes);
+    for (const auto& [stamp, bytes, missed] : tray->waiting)
+      channels.back().messages.emplace_back(stamp, bytes);
   }
   return bag::hold_messages("ROS 2 topics", std::move(channels));
 }

@@ -10,7 +10,7 @@ struct Settings {
   std::string map_frame = "map";
   std::string odom_frame = "odom";
   bool tf = true;
-  std::string qos = "auto";  ///< Of scans and images; or "best-effort" or "reliable".
+  bool reliable = false;  ///< Subscribe so to scans and images, where their publisher offers it.
 };
 
 }  // namespace cairn::live

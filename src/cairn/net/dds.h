@@ -31,12 +31,17 @@ struct Offer {
   Quality quality;
 };
 
+struct Delivery {
+  bag::Bytes bytes;        ///< In CDR.
+  std::size_t missed = 0;  ///< What its publisher sent since the last that was delivered.
+};
+
 class Subscription {
  public:
   virtual ~Subscription() = default;
 
-  /// The oldest message that waits, in CDR.
-  virtual std::optional<bag::Bytes> take() = 0;
+  /// The oldest message that waits.
+  virtual std::optional<Delivery> take() = 0;
 };
 
 /// Thread-safe.

@@ -28,9 +28,12 @@ const Module& open_module() {
   for (const std::filesystem::path& path : {folder / kModuleFile, installed / kModuleFile}) {
     if (std::error_code absent; folder.empty() || !std::filesystem::exists(path, absent)) continue;
     void* library = dlopen(path.c_str(), RTLD_NOW);
-    const void* module = library == nullptr ? nullptr : dlsym(library, "cairn_net_module");
+    const auto* module =
+        static_cast<const Module*>(library == nullptr ? nullptr : dlsym(library, "cairn_net_module"));
     if (module == nullptr) throw InputError("{}; install Cairn again", dlerror());
-    return *static_cast<const Module*>(module);
+    if (module->version != Module::kVersion)
+      throw InputError("{}: it is of another version of Cairn; install Cairn again", path.string());
+    return *module;
   }
   throw InputError("'live' and --view need {}, which is in neither {} nor {}; copy it along with the program",
                    kModuleFile, folder.string(), installed.string());

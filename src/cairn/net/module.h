@@ -8,6 +8,9 @@ namespace cairn::net {
 /// What cairn-net.so offers. Only that file links the network libraries, so a command that needs none loads
 /// none.
 struct Module {
+  static constexpr int kVersion = 1;  ///< Raise it with any change to the headers of this folder.
+  int version = kVersion;
+
   /// `configuration` is Cyclone's. Throws InputError if that is refused.
   std::unique_ptr<Participant> (*join)(std::uint32_t domain, const std::string& configuration);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <map>
 #include <mutex>
 #include <utility>
 
@@ -17,6 +18,7 @@ namespace {
 constexpr std::string_view kTopicPrefix = "rt";
 constexpr std::string_view kTypeInfix = "::msg::dds_::";
 constexpr std::size_t kMostWarnings = 8;
+constexpr std::size_t kMostPublishers = 256;  // Remembered for one topic.
 
 std::mutex warnings_mutex;
 std::vector<std::string> warnings;
@@ -91,23 +93,29 @@ struct Entity {
 struct Reader final : Subscription, Entity {
   using Entity::Entity;
 
-  std::optional<bag::Bytes> take() override {
-    bag::Bytes bytes;
-    void* sample = &bytes;
+  std::optional<Delivery> take() override {
+    RawMessage message;
+    void* sample = &message;
     dds_sample_info_t info;
     while (dds_take(handle, &sample, &info, 1, 1) == 1) {
-      if (info.valid_data) return bytes;
+      if (!info.valid_data) continue;
+      if (last_numbers.size() > kMostPublishers) last_numbers.clear();
+      const std::uint64_t last = std::exchange(last_numbers[info.publication_handle], message.number);
+      return Delivery{std::move(message.bytes),
+                      last > 0 && message.number > last ? message.number - last - 1 : 0};
     }
     return std::nullopt;
   }
+
+  std::map<dds_instance_handle_t, std::uint64_t> last_numbers;
 };
 
 struct Writer final : Publication, Entity {
   using Entity::Entity;
 
   void send(std::string_view cdr) override {
-    const bag::Bytes bytes{nullptr, cdr};
-    dds_write(handle, &bytes);
+    const RawMessage message{{nullptr, cdr}};
+    dds_write(handle, &message);
   }
 
   [[nodiscard]] bool heard() const override { return dds_get_matched_subscriptions(handle, nullptr, 0) > 0; }

@@ -2,20 +2,17 @@
 
 #include <dds/dds.h>
 #include <dds/ddsi/ddsi_serdata.h>
+#include <dds/ddsi/q_protocol.h>
 #include <dds/ddsi/q_radmin.h>
 
 #include <algorithm>
 #include <cstring>
 #include <span>
 
-#include "cairn/bag/source.h"
-
 namespace cairn::net {
 namespace {
 
-struct RawSample : ddsi_serdata {
-  bag::Bytes bytes;
-};
+struct RawSample : ddsi_serdata, RawMessage {};
 
 const bag::Bytes& bytes_of(const ddsi_serdata* sample) {
   return static_cast<const RawSample*>(sample)->bytes;
@@ -23,8 +20,8 @@ const bag::Bytes& bytes_of(const ddsi_serdata* sample) {
 
 // `fill` writes `size` bytes. Cyclone reads on to a multiple of four, and takes null for a sample to discard.
 template <typename Fill>
-ddsi_serdata* make_sample(const ddsi_sertype* type, ddsi_serdata_kind kind, std::size_t size,
-                          const Fill& fill) noexcept {
+RawSample* make_sample(const ddsi_sertype* type, ddsi_serdata_kind kind, std::size_t size,
+                       const Fill& fill) noexcept {
   constexpr std::size_t kPadding = 3;
   try {
     auto sample = std::make_unique<RawSample>();
@@ -47,7 +44,7 @@ ddsi_serdata* make_key(const ddsi_sertype* type) {
 // Fragments come in order and without gaps, but may overlap.
 ddsi_serdata* join_fragments(const ddsi_sertype* type, ddsi_serdata_kind kind, const nn_rdata* first,
                              std::size_t size) {
-  return make_sample(type, kind, size, [&](char* out) {
+  RawSample* sample = make_sample(type, kind, size, [&](char* out) {
     for (const nn_rdata* part = first; part != nullptr; part = part->nextfrag) {
       const std::size_t end = std::min<std::size_t>(part->maxp1, size);
       if (part->min < end)
@@ -55,6 +52,12 @@ ddsi_serdata* join_fragments(const ddsi_sertype* type, ddsi_serdata_kind kind, c
                     end - part->min);
     }
   });
+  // DDS itself does not tell a best-effort reader what it has missed.
+  const auto* packet = reinterpret_cast<const Data_DataFrag_common_t*>(
+      NN_RMSG_PAYLOADOFF(first->rmsg, NN_RDATA_SUBMSG_OFF(first)));
+  if (sample != nullptr)
+    sample->number = static_cast<std::uint64_t>(packet->writerSN.high) << 32 | packet->writerSN.low;
+  return sample;
 }
 
 ddsi_serdata* join_blocks(const ddsi_sertype* type, ddsi_serdata_kind kind, ddsrt_msg_iovlen_t count,
@@ -71,13 +74,14 @@ ddsi_serdata_ops sample_operations() {
   ddsi_serdata_ops ops{};
   ops.from_ser = join_fragments;
   ops.from_ser_iov = join_blocks;
-  ops.from_sample = [](const ddsi_sertype* type, ddsi_serdata_kind kind, const void* sample) {
+  ops.from_sample = [](const ddsi_sertype* type, ddsi_serdata_kind kind,
+                       const void* sample) -> ddsi_serdata* {
     if (kind != SDK_DATA) return make_key(type);
-    const std::string_view bytes = static_cast<const bag::Bytes*>(sample)->view;
+    const std::string_view bytes = static_cast<const RawMessage*>(sample)->bytes.view;
     return make_sample(type, kind, bytes.size(), [&](char* out) { std::ranges::copy(bytes, out); });
   };
   ops.to_sample = [](const ddsi_serdata* sample, void* out, void**, void*) {
-    *static_cast<bag::Bytes*>(out) = bytes_of(sample);
+    *static_cast<RawMessage*>(out) = *static_cast<const RawSample*>(sample);
     return true;
   };
   ops.get_size = [](const ddsi_serdata* sample) {
