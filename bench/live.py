@@ -92,7 +92,8 @@ def main() -> None:
 
     summary = json.loads((out / "summary.json").read_text())
     answers = zip(odometry.messages, odometry.times, strict=True)
-    delays = sorted(1000 * (came - sent[messages.stamp_of(pose)]) for pose, came in answers) or [math.nan]
+    in_order = [1000 * (came - sent[messages.stamp_of(pose)]) for pose, came in answers]
+    delays = sorted(in_order) or [math.nan]
     times = list(sent.values())
     print(f"sent       {len(sent)} scans of {np.mean([len(scan) for scan in scans]) / 1e6:.1f} MB", end=" ")
     print(f"at {(len(times) - 1) / (times[-1] - times[0]):.1f} Hz")
@@ -101,7 +102,8 @@ def main() -> None:
     )
     print(f"poses      {len(odometry.messages)}, {np.mean(np.array(delays) <= 50):.1%} within 50 ms")
     print(f"delay      median {np.median(delays):.1f} ms,", end=" ")
-    print(f"99 % {delays[math.ceil(0.99 * len(delays)) - 1]:.1f} ms, most {delays[-1]:.1f} ms")
+    print(f"99 % {delays[math.ceil(0.99 * len(delays)) - 1]:.1f} ms, most {delays[-1]:.1f} ms;", end=" ")
+    print(f"the first {' '.join(f'{delay:.0f}' for delay in in_order[:5])}")
     print(f"memory     peak {peak:.0f} MB; after each pass {' '.join(f'{mb:.0f}' for mb in memory)}")
 
 

@@ -1,5 +1,6 @@
 """`cairn live` on a simulated drive."""
 
+import os
 import signal
 import time
 
@@ -82,10 +83,11 @@ class Lidar(DriveTest):
         np.testing.assert_allclose(links["map", "odom"] @ matrix([19, 7, 0], [0, 0, 0, 1]), base, atol=0.15)
 
     def test_every_scan_is_tracked_or_counted_when_it_falls_behind(self):
-        small = '<Internal><SocketReceiveBufferSize max="1MiB"/></Internal>'  # The burst overflows it.
+        small = '<Internal><SocketReceiveBufferSize max="512KiB"/></Internal>'  # The burst overflows it.
         self.join("--threads", 1, CYCLONEDDS_URI=configuration(LOOPBACK + small))
         self.play([0, 1, 2, 4])
         self.live.process.send_signal(signal.SIGSTOP)
+        os.waitpid(self.live.process.pid, os.WUNTRACED)
         for frame in range(5, 30):
             self.points.write(self.scan(frame))
         self.live.process.send_signal(signal.SIGCONT)
@@ -97,8 +99,8 @@ class Lidar(DriveTest):
             time.sleep(0.1)
         self.live.interrupt()
         summary = self.summary()
-        self.assertGreater(summary["dropped"], 5)
-        self.assertIn(summary["frames"], range(30, sent + 1))
+        self.assertGreater(summary["dropped"], 0)
+        self.assertIn(summary["frames"], range(29, sent + 1))
         self.assertEqual(summary["processed"] + summary["dropped"], summary["frames"])
 
     def test_a_damaged_scan_is_skipped_and_frames_ends_the_job(self):

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "cairn/bag/source.h"
@@ -15,7 +16,9 @@ struct TopicName {
   std::string topic;
   std::string type;
 
-  auto operator<=>(const TopicName&) const = default;
+  bool operator<(const TopicName& other) const {
+    return std::tie(topic, type) < std::tie(other.topic, other.type);
+  }
 };
 
 /// ROS 2's quality of service. The defaults are its profile for sensor data.
