@@ -69,6 +69,23 @@ class Recurrent(nn.Module):
         return 1 - self.out(hidden).exp(), hidden, cell
 
 
+class Mobile(nn.Module):
+    """What the backbones of detectors add."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.first = nn.Sequential(nn.ZeroPad2d((0, 1, 0, 1)), nn.Conv2d(3, 16, 3, 2), nn.Hardswish())
+        self.separable = nn.Sequential(nn.Conv2d(16, 16, 3, 1, 1, groups=16), nn.ReLU6(), nn.Conv2d(16, 8, 1))
+        self.gate = nn.Sequential(nn.AdaptiveAvgPool2d(1), nn.Conv2d(8, 8, 1), nn.Hardsigmoid())
+        self.first[1].weight.data *= 4
+        self.separable[0].weight.data *= 4
+
+    def forward(self, image: Tensor) -> tuple[Tensor, ...]:
+        features = self.separable(self.first(image))
+        pooled = functional.max_pool2d(features * self.gate(features), 2, ceil_mode=True)
+        return (pooled / torch.linalg.vector_norm(pooled, dim=1, keepdim=True),)
+
+
 def write(name: str, model: nn.Module, channels: list[int], sizes: list[tuple[int, int]], int8: bool) -> None:
     samples = [
         (torch.rand(1, channels[0], *size) * 2 - 1, *(torch.randn(1, count) for count in channels[1:]))
@@ -103,6 +120,7 @@ def main() -> None:
         [(4, 5)] * 2,
         int8=False,
     )
+    write("mobile", Mobile(), [3], [(14, 10), (12, 18)], int8=True)
 
 
 if __name__ == "__main__":

@@ -78,11 +78,12 @@ onnx::ModelProto case_model(const std::string& name) {
 }
 
 TEST(Network, FloatsAgreeWithPyTorch) {
-  for (const char* name : {"heads", "restorer", "recurrent", "fixed"}) expect_pytorch(name, "", 1e-5);
+  for (const char* name : {"heads", "restorer", "recurrent", "fixed", "mobile"})
+    expect_pytorch(name, "", 1e-5);
 }
 
 TEST(Network, Int8IsCloseToPyTorch) {
-  for (const char* name : {"heads", "restorer"}) expect_pytorch(name, "-int8", 0.02);
+  for (const char* name : {"heads", "restorer", "mobile"}) expect_pytorch(name, "-int8", 0.02);
 }
 
 // One 1×1 convolution that sums 16 channels, quantised with a scale of 1.

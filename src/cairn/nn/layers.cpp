@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "cairn/nn/operators.h"
 #include "cairn/nn/rearrangement.h"
@@ -8,9 +9,8 @@ namespace cairn::nn {
 namespace {
 
 Window window_of(const Node& node, const std::array<int, 2>& size) {
-  node.require(node.text("auto_pad", "NOTSET") == "NOTSET" && node.integer("ceil_mode", 0) == 0 &&
-                   node.integer("output_padding", 0, 0) == 0 && node.integer("output_padding", 0, 1) == 0 &&
-                   !node.numbers.contains("output_shape"),
+  node.require(node.text("auto_pad", "NOTSET") == "NOTSET" && node.integer("output_padding", 0, 0) == 0 &&
+                   node.integer("output_padding", 0, 1) == 0 && !node.numbers.contains("output_shape"),
                "its padding given by 'pads' alone");
   Window window{size};
   for (int axis = 0; axis < 2; ++axis) {
@@ -34,6 +34,15 @@ TensorShape shape_after(const Window& window, const TensorShape& from, int chann
     return length < excess ? 0 : (length - excess) / window.stride[axis] + 1;
   };
   return {channels, side(0, from.height), side(1, from.width)};
+}
+
+// Of a reduction of an image, from 0 and in order.
+std::vector<float> axes_of(const Planner& planner, const Node& node) {
+  std::vector<float> axes =
+      node.numbers.contains("axes") ? node.numbers.at("axes") : planner.model.constant(node, 1).values;
+  for (float& axis : axes) axis += axis < 0 ? 4 : 0;
+  std::ranges::sort(axes);
+  return axes;
 }
 
 // In integers if the input and the weights are, and cannot overflow; otherwise in floats.
@@ -124,8 +133,13 @@ void plan_arithmetic(Planner& planner, const Node& node) {
 void plan_pooling(Planner& planner, const Node& node) {
   const Value from = planner.floats(planner.input(node));
   node.require(!from.flat, "an image");
-  const Window window =
-      window_of(node, {node.integer("kernel_shape", 0, 0), node.integer("kernel_shape", 0, 1)});
+  Window window = window_of(node, {node.integer("kernel_shape", 0, 0), node.integer("kernel_shape", 0, 1)});
+  if (node.integer("ceil_mode", 0) != 0) {
+    node.require(node.type == "MaxPool" && window.after == std::array{0, 0} &&
+                     window.stride[0] <= window.size[0] && window.stride[1] <= window.size[1],
+                 "no 'ceil_mode', unless it takes maxima without padding or gaps");
+    window.after = {window.stride[0] - 1, window.stride[1] - 1};
+  }
   const Pooling mean = node.integer("count_include_pad", 0) == 0 ? Pooling::kMean : Pooling::kMeanWithPadding;
   const Value to = planner.allocate(shape_after(window, from.shape, from.shape.channels), {}, false);
   planner.add(pool(node.type == "MaxPool" ? Pooling::kMax : mean, window, from, to));
@@ -134,15 +148,28 @@ void plan_pooling(Planner& planner, const Node& node) {
 
 void plan_mean(Planner& planner, const Node& node) {
   const Value from = planner.floats(planner.input(node));
-  std::vector<float> axes{2, 3};
-  if (node.type == "ReduceMean") {
-    axes = node.numbers.contains("axes") ? node.numbers.at("axes") : planner.model.constant(node, 1).values;
-    for (float& axis : axes) axis += axis < 0 ? 4 : 0;
-    std::ranges::sort(axes);
-  }
-  node.require(!from.flat && axes == std::vector<float>{2, 3}, "to average over height and width");
+  node.require(
+      !from.flat && (node.type != "ReduceMean" || axes_of(planner, node) == std::vector<float>{2, 3}),
+      "to average over height and width");
   const Value to = planner.allocate({from.shape.channels, 1, 1}, {}, node.integer("keepdims", 1) == 0);
   planner.add(pool(Pooling::kMean, {{from.shape.height, from.shape.width}}, from, to));
+  planner.define(node, to);
+}
+
+void plan_length(Planner& planner, const Node& node) {
+  const Value from = planner.floats(planner.input(node));
+  node.require(
+      !from.flat && axes_of(planner, node) == std::vector<float>{1} && node.integer("keepdims", 1) != 0,
+      "to work along the channels, and keep that axis");
+  const Value to = planner.allocate({1, from.shape.height, from.shape.width}, {}, false);
+  planner.add([pixels = reinterpret_cast<const float*>(from.data), channels = from.shape.channels,
+               lengths = std::span(reinterpret_cast<float*>(to.data), to.shape.size())] {
+    const float* pixel = pixels;
+    for (float& length : lengths) {
+      length = std::sqrt(std::transform_reduce(pixel, pixel + channels, pixel, 0.F));
+      pixel += channels;
+    }
+  });
   planner.define(node, to);
 }
 

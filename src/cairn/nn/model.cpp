@@ -151,6 +151,8 @@ Model read_model(std::string_view onnx) {
     }
   }
   Model model;
+  for (const onnx::StringStringEntryProto& entry : proto.metadata_props())
+    model.metadata[entry.key()] = entry.value();
   for (const onnx::TensorProto& tensor : proto.graph().initializer()) {
     model.constants[tensor.name()] = read_constant(tensor);
   }

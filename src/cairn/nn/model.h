@@ -53,6 +53,7 @@ struct Model {
   std::vector<Input> inputs;
   std::vector<std::string> outputs;
   std::map<std::string, Constant> constants;
+  std::map<std::string, std::string> metadata;
   std::vector<Node> nodes;  ///< Each after those that it reads.
 
   /// The node's input, which must be a constant.

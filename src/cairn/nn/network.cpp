@@ -46,6 +46,11 @@ std::vector<TensorShape> Network::input_shapes() const {
   return shapes;
 }
 
+std::string Network::metadata(const std::string& key) const {
+  const auto found = state_->model.metadata.find(key);
+  return found == state_->model.metadata.end() ? "" : found->second;
+}
+
 Network::Outputs Network::run(const std::vector<Tensor>& inputs) const {
   const std::vector<nn::Input>& expected = state_->model.inputs;
   if (inputs.size() != expected.size()) {

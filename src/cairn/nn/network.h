@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -18,6 +19,7 @@ class Network {
    public:
     /// In the model's order.
     const Tensor& operator[](std::size_t index) const { return tensors_->at(index); }
+    [[nodiscard]] std::size_t size() const { return tensors_->size(); }
 
    private:
     friend Network;
@@ -29,6 +31,9 @@ class Network {
 
   /// Of each input, in the model's order. A free side is 0.
   [[nodiscard]] std::vector<TensorShape> input_shapes() const;
+
+  /// What the file's author wrote under `key`; empty if nothing.
+  [[nodiscard]] std::string metadata(const std::string& key) const;
 
   /// `inputs` are in the model's order. Throws InputError if the model cannot take them. A size's first run
   /// also compiles the kernels, which takes milliseconds.

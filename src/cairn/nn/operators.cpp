@@ -17,6 +17,7 @@ Activation activation_of(const Model& model, const Node& node) {
   if (node.type == "Sigmoid") return {Activation::kSigmoid};
   if (node.type == "Tanh") return {Activation::kTanh};
   if (node.type == "Exp") return {Activation::kExp};
+  if (node.type == "HardSwish") return {Activation::kHardSwish, 1.F / 6, 0.5F};
   if (node.type != "Clip") return {};
   constexpr float kLargest = std::numeric_limits<float>::max();
   return {Activation::kClip, node.has_input(1) ? model.constant(node, 1).values[0] : -kLargest,
@@ -36,6 +37,16 @@ void plan_activation(Planner& planner, const Node& node) {
   const Value from = planner.floats(planner.input(node));
   const Value to = planner.allocate(from.shape, {}, from.flat);
   planner.add(activate(activation_of(planner.model, node), from, to));
+  planner.define(node, to);
+}
+
+// In two steps, as oneDNN 2.6 does not have it.
+void plan_hard_sigmoid(Planner& planner, const Node& node) {
+  const Value from = planner.floats(planner.input(node));
+  const Value to = planner.allocate(from.shape, {}, from.flat);
+  planner.add(
+      activate({Activation::kLinear, node.number("alpha", 0.2F), node.number("beta", 0.5F)}, from, to));
+  planner.add(activate({Activation::kClip, 0, 1}, to, to));
   planner.define(node, to);
 }
 
@@ -68,6 +79,8 @@ Operator find_operator(const Model& model, const Node& node) {
       {"MaxPool", plan_pooling},
       {"GlobalAveragePool", plan_mean},
       {"ReduceMean", plan_mean},
+      {"ReduceL2", plan_length},
+      {"HardSigmoid", plan_hard_sigmoid},
       {"Concat", plan_concat},
       {"Split", plan_split},
       {"Slice", plan_slice},

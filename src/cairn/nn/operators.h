@@ -16,6 +16,7 @@ void plan_linear(Planner& planner, const Node& node);
 void plan_arithmetic(Planner& planner, const Node& node);
 void plan_pooling(Planner& planner, const Node& node);
 void plan_mean(Planner& planner, const Node& node);
+void plan_length(Planner& planner, const Node& node);
 
 // And these only move elements, which stay quantised if they are (moves.cpp):
 void plan_concat(Planner& planner, const Node& node);

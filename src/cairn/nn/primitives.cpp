@@ -41,9 +41,11 @@ memory::dims dims(const std::array<int, 2>& pair, int offset = 0) {
 }
 
 algorithm algorithm_of(const Activation& activation) {
-  return std::array{
-      algorithm::undef,        algorithm::eltwise_relu, algorithm::eltwise_elu, algorithm::eltwise_logistic,
-      algorithm::eltwise_tanh, algorithm::eltwise_exp,  algorithm::eltwise_clip}[activation.kind];
+  return std::array{algorithm::undef,         algorithm::eltwise_relu,
+                    algorithm::eltwise_elu,   algorithm::eltwise_logistic,
+                    algorithm::eltwise_tanh,  algorithm::eltwise_exp,
+                    algorithm::eltwise_clip,  algorithm::eltwise_hardswish,
+                    algorithm::eltwise_linear}[activation.kind];
 }
 
 // One call of a primitive, as it is put together. Where oneDNN 2 and 3 differ, they differ here.
@@ -123,7 +125,11 @@ using DilatedPooling = dnnl::pooling_forward;
 #endif
 
 // Moves the scales of input and output into the filter. Returns the gain that must wait for the activation.
-float absorb_scales(Filter& filter, const Activation& activation, const Buffer& from, const Buffer& to) {
+float absorb_scales(Filter& filter, Activation& activation, const Buffer& from, const Buffer& to) {
+  // Bytes saturate, which is all that a ReLU6 before them usually does.
+  if (activation.kind == Activation::kClip && to.encoding.element == Element::kUnsigned &&
+      activation.alpha <= 0 && activation.beta > 254.5F * to.encoding.scale)
+    activation = {};
   const bool homogeneous = activation.kind == Activation::kNone || activation.kind == Activation::kRelu;
   const float gain = homogeneous ? 1 / to.encoding.scale : 1;
   // For signed input without VNNI, oneDNN halves the weights. Doubled, they lose nothing.
@@ -144,11 +150,12 @@ Step convert(const Buffer& from, const Buffer& to) {
                                           from.encoding.scale / to.encoding.scale));
 }
 
-Step convolve(Filter filter, const Activation& activation, const Buffer& from, const Buffer& to) {
+Step convolve(Filter filter, Activation activation, const Buffer& from, const Buffer& to) {
   const bool quantised = from.encoding.quantised();
   const Window& window = filter.window;
   Call call;
-  call.follow_with(activation, quantised ? absorb_scales(filter, activation, from, to) : 1);
+  const float gain = quantised ? absorb_scales(filter, activation, from, to) : 1;
+  call.follow_with(activation, gain);
   if (quantised) call.scale_channels(filter.groups > 1, filter.scales);
 
   memory::dims sides{to.shape.channels / filter.groups, from.shape.channels / filter.groups, window.size[0],

@@ -29,9 +29,9 @@ struct Buffer {
 };
 
 struct Activation {
-  enum Kind { kNone, kRelu, kElu, kSigmoid, kTanh, kExp, kClip } kind = kNone;
-  float alpha = 0;  ///< ReLU's slope below zero, ELU's depth, or the lower limit.
-  float beta = 0;   ///< The upper limit.
+  enum Kind { kNone, kRelu, kElu, kSigmoid, kTanh, kExp, kClip, kHardSwish, kLinear } kind = kNone;
+  float alpha = 0;  ///< ReLU's slope below zero, ELU's depth, the lower limit, or a line's slope.
+  float beta = 0;   ///< The upper limit, or a line's offset.
 };
 
 /// Each pair is vertical, then horizontal.
@@ -64,7 +64,7 @@ using Step = std::function<void()>;
 Step convert(const Buffer& from, const Buffer& to);
 
 /// `from` is quantised if and only if the filter is, and `to` may be only then.
-Step convolve(Filter filter, const Activation& activation, const Buffer& from, const Buffer& to);
+Step convolve(Filter filter, Activation activation, const Buffer& from, const Buffer& to);
 
 // These take floats.
 
