@@ -18,6 +18,7 @@ from training.gcn.network import CHANNELS
 from training.gcn.task import GcnTask
 from training.images import MAX_PHOTOS, read_photos, write_pack
 from training.loop import Schedule, Task, load_weights, read_weights, train, write_compact_weights
+from training.ssd import commands as ssd
 from training.textures import Textures
 
 
@@ -80,6 +81,12 @@ def _parser() -> argparse.ArgumentParser:
     deblur.add_argument("--gopro", type=Path, help="blurred and sharp frames in GoPro's layout")
     deblur.add_argument("--feature-weights", type=Path, help=f"instead of downloading {FEATURE_MODEL}")
 
+    detector = commands.add_parser("ssd", help="a detector of objects, from images with boxes")
+    _add_training_options(detector)
+    ssd.add_training_options(detector)
+    ssd.add_labelling_options(commands.add_parser("label", help="have a large detector find those boxes"))
+    ssd.add_conversion_options(commands.add_parser("convert", help="write a publisher's SSD for --detector"))
+
     export = commands.add_parser("export", help="write weights.pt as the ONNX file that Cairn runs")
     export.add_argument("weights", type=Path)
     export.add_argument("-o", "--output", type=Path, required=True)
@@ -120,6 +127,8 @@ def _recordings(args: argparse.Namespace) -> list[Recording]:
 
 
 def _task(args: argparse.Namespace) -> Task:
+    if args.command == "ssd":
+        return ssd.make_task(args)
     textures = Textures(read_photos(args.images), args.seed)
     if args.command == "gcn":
         return GcnTask(args.size, textures, args.batch, args.pool)
@@ -144,10 +153,11 @@ def _train(args: argparse.Namespace) -> None:
         task.to(memory_format=torch.channels_last)
     if args.start_from:
         load_weights(task.network, args.start_from, task.name)
+    tuning = args.start_from or getattr(args, "tune_backbone", False)
     schedule = Schedule(
         steps=args.steps,
         seconds=args.seconds,
-        rate=args.rate or (5e-4 if args.start_from else 3e-3),
+        rate=args.rate or (5e-4 if tuning else 3e-3),
         seed=args.seed,
         renew_every=max(1, args.reuse * args.pool // args.batch),
         save_every=args.save_every,
@@ -160,6 +170,9 @@ def _train(args: argparse.Namespace) -> None:
 def _export(args: argparse.Namespace) -> None:
     from training.ship import ship  # training itself needs none of ONNX's packages
 
+    if read_weights(args.weights)[0].startswith("ssd-"):
+        ssd.export(args)
+        return
     textures = Textures(read_photos(args.images), 0)
     for name, error in ship(args.weights, args.output, textures, _recordings(args), not args.float).items():
         print(f"{name}: differs from PyTorch's by {error:.2%}")

@@ -1,6 +1,6 @@
 """Writes a PyTorch model as the ONNX file that Cairn runs. docs/networks.md lists the operators."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -22,15 +22,19 @@ def export(
     outputs: Sequence[str],
     int8: bool = True,
     keep_float: Sequence[int] = (),
+    any_size: bool = True,
+    metadata: Mapping[str, str] | None = None,
 ) -> dict[str, float]:
     """Returns each output's RMS error against PyTorch on `samples`, as a share of its RMS.
 
     `samples` are real inputs, each a batch of one, and set the ranges of int8.
-    `keep_float` holds indices of convolutions.
+    `keep_float` holds indices of convolutions. Without `any_size`, the file takes only the samples' size.
     """
     model = model.cpu().eval()
     graph = _trace(model, samples[0], inputs, outputs)
-    _free_image_sizes(graph, model, samples[0])
+    if any_size:
+        _free_image_sizes(graph, model, samples[0])
+    onnx.helper.set_model_props(graph, dict(metadata or {}))
     if int8:
         quantise(graph, [_feed(graph, sample) for sample in samples], keep_float)
     onnx.checker.check_model(graph)

@@ -1,4 +1,4 @@
-"""Reads grey images from folders, and from packs: zip files of small images that travel easily."""
+"""Reads images from folders, and from packs: zip files of small images that travel easily."""
 
 import re
 import zipfile
@@ -34,8 +34,8 @@ def list_images(folder: Path) -> list[Path]:
     return sorted(files, key=_natural_order)
 
 
-def decode(data: bytes, name: object) -> Image:
-    image = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_GRAYSCALE) if data else None
+def decode(data: bytes, name: object, mode: int = cv2.IMREAD_GRAYSCALE) -> Image:
+    image = cv2.imdecode(np.frombuffer(data, np.uint8), mode) if data else None
     if image is None:
         raise InputError(f"{name}: not a readable image. Remove or replace it.")
     return np.asarray(image, np.uint8)
@@ -43,6 +43,11 @@ def decode(data: bytes, name: object) -> Image:
 
 def read_image(path: Path) -> Image:
     return decode(path.read_bytes(), path)
+
+
+def read_colour(path: Path) -> Image:
+    """Red, green and blue along the last axis."""
+    return np.ascontiguousarray(decode(path.read_bytes(), path, cv2.IMREAD_COLOR)[..., ::-1])
 
 
 def resize(image: Image, width: int, height: int) -> Image:

@@ -134,10 +134,21 @@ def _observe(model: onnx.ModelProto, names: list[str], feeds: Sequence[Feed]) ->
     return statistics
 
 
+def _weight_scales(weights: Array) -> Array:
+    """For each channel, the step that rounds best. Weights that were bytes before often stay exact."""
+    peaks = np.maximum(np.abs(weights).max(axis=(1, 2, 3), keepdims=True), 1e-6)
+    steps = np.arange(LARGEST_WEIGHT, LARGEST_WEIGHT // 2, -1, dtype=np.float32)
+    errors = [
+        np.square(weights - np.round(weights / scales) * scales).sum(axis=(1, 2, 3), keepdims=True)
+        for scales in (peaks / count for count in steps)
+    ]
+    return np.asarray(peaks / steps[np.argmin(errors, axis=0)], np.float32)
+
+
 def _round_weights(node: onnx.NodeProto, constants: Feed, input_means: Array) -> onnx.NodeProto:
     """Rewires `node` to the node returned. Its bias takes up the mean of the rounding error."""
     weights = constants[node.input[1]]
-    scales = np.maximum(np.abs(weights).max(axis=(1, 2, 3), keepdims=True), 1e-6) / LARGEST_WEIGHT
+    scales = _weight_scales(weights)
     whole = np.round(weights / scales)
     means = input_means.reshape(_groups(node), -1).repeat(len(weights) // _groups(node), axis=0)
     shift = ((weights - whole * scales).sum(axis=(2, 3)) * means).sum(axis=1)

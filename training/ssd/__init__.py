@@ -1,0 +1,1 @@
+"""The single-shot detector (SSD) that finds objects in keyframes."""
