@@ -27,7 +27,7 @@ endif()
 include(cmake/modules.cmake)
 include(cmake/opencv.cmake)
 
-foreach(module core eval io bag sim map export graph motion nn features dense vision blur deepvo lidar loops slam inspect report run net view live)
+foreach(module core eval io bag sim map export graph motion nn features dense vision blur deepvo objects lidar loops slam inspect report run net view live)
   add_subdirectory(src/cairn/${module})
 endforeach()
 add_subdirectory(src/cairn/api)
@@ -50,6 +50,7 @@ if(CAIRN_TESTS)
   add_subdirectory(tests)
 endif()
 add_subdirectory(bench/features)
+add_subdirectory(bench/objects)
 add_subdirectory(bench/semantics)
 
 # The tests build the example against an installed copy. This target is for clang-tidy.

@@ -202,6 +202,7 @@ TEST_F(BagTest, ACompressedMosaicIsStillAMosaic) {
   for (int y = 0; y < mosaic.height; y += 2) {
     for (int x = 0; x < mosaic.width; x += 2) mosaic.row(y)[x] = 200;
   }
+  options_.detector = "ssd.onnx";
   const auto recording =
       camera(save({compressed("/image/compressed", at(0), "bayer_rggb8; png compressed ", encode_png(mosaic)),
                    camera_info("/camera_info")}));

@@ -4,3 +4,5 @@ add_test(NAME DeepVoCommands COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/deep
 set_tests_properties(Commands CameraCommands DeepVoCommands PROPERTIES ENVIRONMENT CAIRN=$<TARGET_FILE:cairn>)
 add_test(NAME SemanticCommands COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/semantics_test.py)
 set_tests_properties(SemanticCommands PROPERTIES ENVIRONMENT CAIRN=$<TARGET_FILE:cairn>)
+add_test(NAME ObjectCommands COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/objects_test.py)
+set_tests_properties(ObjectCommands PROPERTIES ENVIRONMENT CAIRN=$<TARGET_FILE:cairn>)

@@ -216,12 +216,12 @@ TEST_F(CameraInput, AStrayStampIsDroppedAndAJumpIsKept) {
               AllOf(Contains(HasSubstr("out-of-order stamp: 1")), Contains(HasSubstr("clock jumps"))));
 }
 
-TEST_F(CameraInput, ColourIsFilledOnlyForADenseMap) {
+TEST_F(CameraInput, ColourIsFilledOnlyWhereSomethingUsesIt) {
   const ColourImage colour = flat_image(32, 24, Rgb{200, 100, 7});
   write("0.png", encode_png(colour));
   write("calib.txt", kNumbers);
-  EXPECT_EQ(open().next()->decode().colour, colour);
-  EXPECT_TRUE(open("", {.dense = false}).next()->decode().colour.empty());
+  EXPECT_EQ(open("", {.detector = "ssd.onnx"}).next()->decode().colour, colour);
+  EXPECT_TRUE(open().next()->decode().colour.empty());
 }
 
 TEST_F(CameraInput, AVideoKeepsItsOwnUnevenTimesWhateverItsName) {

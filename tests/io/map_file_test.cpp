@@ -159,6 +159,20 @@ TEST(MapFile, KeepsLandmarksWithoutNeuralPointsOrAVoxel) {
   EXPECT_TRUE(same(parse_map(serialize_map(map), ""), map));
 }
 
+TEST(MapFile, KeepsObjectsAndRefusesImpossibleOnes) {
+  NeuralMap map = camera_map();
+  map.sparse.object_classes = {"cup", "tv"};
+  std::vector<Detection>& objects = map.keyframes[1].objects = {{1, 0.75, {0, 0.25, 0.5, 1}}, {0, 0.5, {}}};
+  const NeuralMap back = parse_map(serialize_map(map), "");
+  EXPECT_EQ(back.sparse, map.sparse);
+  EXPECT_EQ(back.keyframes[1].objects, objects);
+  EXPECT_TRUE(back.keyframes[2].objects.empty());
+  for (const Detection& bad : {Detection{2, 0.5, {}}, {0, NAN, {}}, {0, 0.5, {0.5, 0, 0.25, 1}}}) {
+    objects[0] = bad;
+    EXPECT_THAT(refusal([&] { serialize_map(map); }), HasSubstr("keyframe 1 has"));
+  }
+}
+
 TEST(MapFile, KeepsAnEmptyMap) { EXPECT_TRUE(same(parse_map(serialize_map({}), ""), {})); }
 
 TEST(MapFile, KeepsPointsAcrossBlocks) {
@@ -213,8 +227,8 @@ TEST(MapFile, WhatANewerReleaseWroteIsRefusedRatherThanReadInPart) {
   std::string newer = serialize_map(version1_map());
   newer[8] = 2;
   EXPECT_THAT(map_refusal(resealed(newer)), AllOf(HasSubstr("version 2"), HasSubstr("newer Cairn")));
-  EXPECT_THAT(map_refusal(edited([](Sections& all) { all["objects"] = "x"; })),
-              AllOf(HasSubstr("'objects'"), HasSubstr("newer Cairn")));
+  EXPECT_THAT(map_refusal(edited([](Sections& all) { all["sounds"] = "x"; })),
+              AllOf(HasSubstr("'sounds'"), HasSubstr("newer Cairn")));
   EXPECT_THAT(refusal_with("field", 8, 64U), HasSubstr("64 units"));
 }
 

@@ -8,6 +8,9 @@
     measures: texts("svg .title"),
     pictures: [...document.querySelectorAll("#restorations img")].map((image) => image.naturalWidth),
     blur: texts("#blurCounts"),
+    things: texts("#things td"),
+    matches: texts("#objectMatches figcaption, #objectMatches text"),
+    boxes: [...document.querySelectorAll("#objectMatches rect")].map((box) => Math.round(box.getBBox().width)),
     figures: texts("#figures dd"),
     bands: ["lost", "degenerate"].map((kind) => texts(`svg rect.${kind}`).length),
     series: [...document.querySelectorAll("svg .series")].map((path) => path.getBBox().width > 100),
@@ -25,7 +28,7 @@
     const copy = new OffscreenCanvas(view.width, view.height).getContext("2d");
     copy.drawImage(view, 0, 0);
     const {data} = copy.getImageData(0, 0, view.width, view.height);
-    const counts = {map: 0, scene: 0, path: 0, odometry: 0, loops: 0};
+    const counts = {map: 0, scene: 0, path: 0, odometry: 0, loops: 0, objects: 0};
     const names = new Map(Object.keys(counts).map((name) => [parseInt(colourOf(name).slice(1), 16), name]));
     for (let i = 0; i < data.length; i += 4) ++counts[names.get((data[i] << 16) | (data[i + 1] << 8) | data[i + 2]) ?? "map"];
     counts.green = 0;

@@ -112,6 +112,18 @@ TEST_F(Page, ShowsTheBlurScoreAndRestoredFrames) {
   EXPECT_EQ(seen["pictures"], json({32, 33}));
 }
 
+TEST_F(Page, ShowsObjectsAndThePairedBoxesOfALoop) {
+  RunLog log = example_run();
+  log.objects = {{"cup", {1, 2, 0.5}, 7, 0.75}};
+  log.object_matches = {
+      {{178, 3, "objects"}, true, 0.875, {{"cup", {0, 0, 0.5, 1}, {0.5, 0, 0.75, 1}}}, GreyImage(32, 24)}};
+  json seen = look_at(log, level_map({-1.5F}));
+  EXPECT_EQ(seen["things"], json({"cup", "7", "0.75", "1.00, 2.00, 0.50"}));
+  EXPECT_EQ(seen["matches"], json({"cup", "Loop at frame 178; dashed, frame 3. Similarity 0.88."}));
+  EXPECT_EQ(seen["boxes"], json({80, 160}));
+  EXPECT_GT(seen["drawn"]["objects"], 20);
+}
+
 TEST_F(Page, ShowsACameraMapInItsColours) {
   NeuralMap map = level_map({-1.5F});
   map.sparse.features = "orb";

@@ -4,7 +4,9 @@
 
 #include <cstdio>
 
+#include "cairn/core/random.h"
 #include "cairn/eval/evaluate.h"
+#include "cairn/objects/boxes.h"
 #include "cairn/sim/camera_simulation.h"
 
 namespace cairn {
@@ -19,12 +21,14 @@ struct Trip {
   Options options{.dense = false};
   NeuralMap map{};
   std::function<void(Frame&, Rig&)> spoil{};
+  std::optional<Spotter> spotter{};
 };
 
 Outcome drive(const sim::CameraSimulation& simulation, Trip trip) {
   trip.map.sparse.features = trip.options.features;
   const std::unique_ptr<Extractor> extractor = make_extractor(trip.options.features);
   CameraSlam slam(simulation.rig(), trip.options, std::move(trip.map));
+  if (trip.spotter) slam.watch(*trip.spotter);
   for (const auto& [first, end] : trip.stretches) {
     for (std::size_t i = first; i < end; ++i) {
       Frame frame = simulation.frame(i);
@@ -156,6 +160,104 @@ TEST(CameraSlam, DepthCarriesItWhereThereIsNoTexture) {
   EXPECT_EQ(outcome.log.tracked(), 50);
   EXPECT_LT(ate(outcome, simulation), 0.03);
   EXPECT_GT(outcome.map.point_count(), 5000);
+}
+
+// Sees imagined things, 0.6 m wide, on the surfaces along the first 40 frames.
+Spotter spotter_of_things(const sim::CameraSimulation& simulation, std::vector<Eigen::Vector3d>& things) {
+  const Camera& camera = simulation.rig().camera;
+  Random random(1);
+  for (std::size_t i = 0; i < 40; i += 4) {
+    const Frame frame = simulation.frame(i);
+    const Eigen::Vector2f pixel = pixel_at(camera, random.uniform(0.2, 0.8), random.uniform(0.2, 0.8));
+    const double depth = frame.depth.row(static_cast<int>(pixel.y()))[static_cast<int>(pixel.x())];
+    if (depth > 0)
+      things.push_back(simulation.world_from_sensor(frame.stamp) *
+                       (depth * camera.ray(pixel.cast<double>()).homogeneous()));
+  }
+  const auto detect = [&](const Frame& frame) {
+    std::vector<Detection> found;
+    for (std::size_t i = 0; i < things.size(); ++i) {
+      const Eigen::Vector3d seen = simulation.world_from_sensor(frame.stamp).inverse() * things[i];
+      const auto corner = [&](double side) {
+        return fractions_of(camera, camera.pixel((seen.head<2>().array() + side) / seen.z()).cast<float>());
+      };
+      const Box box{corner(-0.3).x(), corner(-0.3).y(), corner(0.3).x(), corner(0.3).y()};
+      if (seen.z() > 0.5 && intersection(box, kWholeImage) == box)
+        found.push_back({static_cast<std::uint16_t>(i), 0.8, box});
+    }
+    return found;
+  };
+  return {{"0", "1", "2", "3", "4", "5", "6", "7", "8", "9"}, detect};
+}
+
+TEST(CameraSlam, ObjectsAloneJoinPiecesAndAreSurveyed) {
+  const sim::CameraSimulation simulation(sim::short_loop(CameraMode::kRgbd));
+  std::vector<Eigen::Vector3d> things;
+  const Outcome outcome = drive(simulation, {.stretches = {{0, 25}, {170, 220}},
+                                             .options = {.loops_words = false, .dense = false},
+                                             .spotter = spotter_of_things(simulation, things)});
+  EXPECT_EQ(outcome.log.tracked(), 75);
+  EXPECT_LT(worst_offset(outcome.log, simulation), 0.1);
+  ASSERT_FALSE(outcome.log.loops.empty());
+  EXPECT_EQ(outcome.log.loops[0].detector, "objects");
+  EXPECT_EQ(outcome.log.object_matches.at(0).frames.from, outcome.log.loops[0].from);
+
+  ASSERT_GE(outcome.log.objects.size(), 2);
+  const ObjectLog& best = outcome.log.objects[0];
+  EXPECT_LT((simulation.truth()[0].world_from_sensor * best.position - things[std::stoi(best.name)]).norm(),
+            0.2);
+}
+
+TEST(CameraSlam, GeometryRefusesPlacesWhoseObjectsAreAlike) {
+  const sim::CameraSimulation simulation(sim::short_loop(CameraMode::kRgbd));
+  const Spotter always{
+      {"cup"}, [](const Frame&) -> std::vector<Detection> {
+        return {{0, 0.9, {0, 0, 0.3, 0.3}}, {0, 0.9, {0.4, 0, 0.7, 0.3}}, {0, 0.9, {0, 0.5, 0.3, 1}}};
+      }};
+  const Outcome outcome = drive(simulation, {.stretches = {{0, 15}, {100, 130}}, .spotter = always});
+  EXPECT_EQ(outcome.log.tracked(), 30);
+  EXPECT_TRUE(outcome.log.loops.empty() && outcome.log.object_matches.empty());
+}
+
+Spotter spotter_of_one(const char* name, const Box& box) {
+  return {{name}, [=](const Frame&) { return std::vector<Detection>{{0, 0.9, box}}; }};
+}
+
+TEST(CameraSlam, AVehicleThatFillsMuchOfTheViewDoesNotDragThePose) {
+  const sim::CameraSimulation simulation(sim::short_loop(CameraMode::kRgbd));
+  const Box vehicle{0.2, 0.15, 0.8, 1};
+  // It keeps ahead of the camera, and has more corners than the scene.
+  const auto follow = [&](Frame& frame, const Rig& rig) {
+    for (int y = 0; y < frame.grey.height; ++y) {
+      for (int x = 0; x < frame.grey.width; ++x) {
+        const Eigen::Vector2f at = fractions_of(rig.camera, Eigen::Vector2i(x, y).cast<float>());
+        if (!contains(vehicle, at.x(), at.y())) continue;
+        frame.grey.row(y)[x] = static_cast<std::uint8_t>(Random(x / 7, y / 7).bits());
+        frame.depth.row(y)[x] = 1;
+      }
+    }
+  };
+  Trip trip{.stretches = {{0, 40}}, .spoil = follow, .spotter = spotter_of_one("bus", vehicle)};
+  const Outcome wary = drive(simulation, trip);
+  EXPECT_EQ(wary.log.tracked(), 40);
+  EXPECT_LT(worst_offset(wary.log, simulation), 0.05);
+  const auto on_vehicle = [](const MapLandmark& landmark) {
+    return std::abs(landmark.position.z() - 1) < 0.01;
+  };
+  EXPECT_LT(std::ranges::count_if(wary.map.sparse.landmarks, on_vehicle), 10);
+  trip.options.filter_moving = false;
+  EXPECT_GT(worst_offset(drive(simulation, trip).log, simulation), 0.5);
+}
+
+TEST(CameraSlam, ParkedVehiclesStayInTheMap) {
+  const sim::CameraSimulation simulation(sim::short_loop(CameraMode::kRgbd));
+  const std::size_t landmarks = drive(simulation, {{{0, 25}}}).map.sparse.landmarks.size();
+  for (const Box& car : {Box{0, 0, 0.5, 1}, kWholeImage}) {
+    const Outcome outcome =
+        drive(simulation, {.stretches = {{0, 25}}, .spotter = spotter_of_one("car", car)});
+    EXPECT_EQ(outcome.log.tracked(), 25);
+    EXPECT_GT(outcome.map.sparse.landmarks.size(), landmarks * 2 / 3);
+  }
 }
 
 TEST(CameraSlam, TracksThroughARollingShutterAndAFisheye) {

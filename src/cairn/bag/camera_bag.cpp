@@ -11,8 +11,7 @@ namespace {
 
 class CameraBag final : public CameraRecording {
  public:
-  CameraBag(std::shared_ptr<Bag> bag, const Options& options)
-      : bag_(std::move(bag)), tree_(*bag_), colour_(options.dense) {
+  CameraBag(std::shared_ptr<Bag> bag, const Options& options) : bag_(std::move(bag)), tree_(*bag_) {
     const auto [topics, calibration, first, second] = set_up_cameras(*bag_, tree_, options);
     topics_ = topics;
     const Topic& topic = *topics_.first.topic;
@@ -45,7 +44,7 @@ class CameraBag final : public CameraRecording {
                       second_stamp = (partner ? partner : item)->stamp,
                       first = load_image(*bag_, topics_.first, item),
                       second = load_image(*bag_, topics_.second, partner)] {
-      RawImage first_image = first.decode(colour_);
+      RawImage first_image = first.decode(builder_->keeps_colour());
       RawImage second_image = second.decode(false);
       Frame frame = in_file(first.label,
                             [&] { return builder_->build(std::move(first_image), std::move(second_image)); });
@@ -60,7 +59,6 @@ class CameraBag final : public CameraRecording {
  private:
   std::shared_ptr<Bag> bag_;
   FrameTree tree_;
-  bool colour_;
   CameraTopics topics_;
   std::optional<FrameWalk> frames_;
   std::optional<Partners> partners_;

@@ -4,13 +4,13 @@
 
 namespace cairn {
 
-std::vector<std::pair<Word, float>> WordIndex::bag(std::span<const Descriptor> descriptors) const {
+WordIndex::Bag WordIndex::bag(std::span<const Descriptor> descriptors) const {
   std::vector<Word> words;
   words.reserve(descriptors.size());
   for (const Descriptor& descriptor : descriptors) words.push_back(vocabulary_->word(descriptor));
   std::ranges::sort(words);
 
-  std::vector<std::pair<Word, float>> shares;
+  Bag shares;
   float total = 0;
   for (const Word word : words) {
     if (shares.empty() || shares.back().first != word) shares.emplace_back(word, 0.F);
@@ -21,17 +21,17 @@ std::vector<std::pair<Word, float>> WordIndex::bag(std::span<const Descriptor> d
   return shares;
 }
 
-void WordIndex::add(KeyframeId keyframe, std::span<const Descriptor> descriptors) {
+void WordIndex::add_bag(KeyframeId keyframe, const Bag& words) {
   const auto entry = static_cast<std::uint32_t>(keyframes_.size());
   keyframes_.push_back(keyframe);
-  for (const auto& [word, share] : bag(descriptors)) postings_[word].push_back({entry, share});
+  for (const auto& [word, share] : words) postings_[word].push_back({entry, share});
 }
 
-std::vector<WordScore> WordIndex::query(std::span<const Descriptor> descriptors) const {
+std::vector<WordScore> WordIndex::query_bag(const Bag& words) const {
   std::vector<WordScore> scores;
   scores.reserve(keyframes_.size());
   for (const KeyframeId keyframe : keyframes_) scores.push_back({keyframe, 0});
-  for (const auto& [word, share] : bag(descriptors)) {
+  for (const auto& [word, share] : words) {
     for (const Posting& posting : postings_[word])
       scores[posting.entry].score += std::min(share, posting.share);
   }

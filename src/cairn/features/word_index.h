@@ -23,20 +23,27 @@ class WordIndex {
   /// `vocabulary` must outlive the index and its copies.
   explicit WordIndex(const Vocabulary& vocabulary) : vocabulary_(&vocabulary), postings_(vocabulary.size()) {}
 
+  /// Each word of an image once, with its share of the image's weight.
+  using Bag = std::vector<std::pair<Word, float>>;
+  [[nodiscard]] Bag bag(std::span<const Descriptor> descriptors) const;
+
   /// Ids rise from call to call, and may skip.
-  void add(KeyframeId keyframe, std::span<const Descriptor> descriptors);
+  void add_bag(KeyframeId keyframe, const Bag& words);
+  void add(KeyframeId keyframe, std::span<const Descriptor> descriptors) {
+    add_bag(keyframe, bag(descriptors));
+  }
 
   /// Every keyframe that shares a word, best first; of equals, the earliest.
-  [[nodiscard]] std::vector<WordScore> query(std::span<const Descriptor> descriptors) const;
+  [[nodiscard]] std::vector<WordScore> query_bag(const Bag& words) const;
+  [[nodiscard]] std::vector<WordScore> query(std::span<const Descriptor> descriptors) const {
+    return query_bag(bag(descriptors));
+  }
 
  private:
   struct Posting {
     std::uint32_t entry;  ///< In `keyframes_`.
     float share;
   };
-
-  /// Each word once, with its share of the image's weight.
-  [[nodiscard]] std::vector<std::pair<Word, float>> bag(std::span<const Descriptor> descriptors) const;
 
   const Vocabulary* vocabulary_;
   std::vector<KeyframeId> keyframes_;

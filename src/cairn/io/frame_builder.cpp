@@ -79,7 +79,7 @@ CameraMode choose_camera_mode(const Options& options, bool has_depth, bool has_r
 
 FrameBuilder::FrameBuilder(CameraMode mode, Calibration calibration, const RawImage& first,
                            const RawImage& second, const Options& options, Notes& notes)
-    : colour_(options.dense) {
+    : colour_(needs_colour(options, mode)) {
   if (!needs_calibration(options) && !calibration.cameras.empty() &&
       calibration.cameras[0].camera.focal.isZero())
     calibration = assumed_calibration(first);

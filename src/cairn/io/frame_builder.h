@@ -20,6 +20,11 @@ CameraMode choose_camera_mode(const Options& options, bool has_depth, bool has_r
 /// If not, a camera of no focal length stands for a typical road camera.
 inline bool needs_calibration(const Options& options) { return options.mode != "deepvo"; }
 
+/// If not, images may be decoded as grey.
+inline bool needs_colour(const Options& options, CameraMode mode) {
+  return (options.dense && mode != CameraMode::kMono) || !options.detector.empty();
+}
+
 /// Turns the images of any source into frames: grey, rectified, and with depth in metres and registered.
 class FrameBuilder {
  public:
@@ -32,6 +37,8 @@ class FrameBuilder {
 
   /// For the real left or colour camera, if the calibration gives it.
   [[nodiscard]] const std::optional<Pose>& camera_from_imu() const { return camera_from_imu_; }
+
+  [[nodiscard]] bool keeps_colour() const { return colour_; }
 
   /// `second` may be empty. The frame's number and stamps are left to the caller. Thread-safe.
   [[nodiscard]] Frame build(RawImage first, RawImage second) const;

@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 class ImageRecording final : public CameraRecording {
  public:
   ImageRecording(const fs::path& input, ImageLayout layout, const Options& options, Notes notes)
-      : notes_(std::move(notes)), first_(std::move(layout.first)), colour_(options.dense) {
+      : notes_(std::move(notes)), first_(std::move(layout.first)) {
     const CameraMode mode = in_file(input, [&] {
       return choose_camera_mode(options, !layout.depth.paths.empty(), !layout.right.paths.empty());
     });
@@ -104,7 +104,7 @@ class ImageRecording final : public CameraRecording {
   }
 
   [[nodiscard]] Frame decode(std::size_t number) const {
-    auto images = read(number, colour_);
+    auto images = read(number, builder_->keeps_colour());
     Frame frame = in_file(first_.paths[number],
                           [&] { return builder_->build(std::move(images.first), std::move(images.second)); });
     frame.frame = number;
@@ -117,7 +117,6 @@ class ImageRecording final : public CameraRecording {
   Notes notes_;
   ImageFiles first_;
   ImageFiles second_;
-  bool colour_;
   std::vector<std::optional<std::size_t>> partners_;
   ChosenFrames chosen_;
   std::optional<FrameBuilder> builder_;

@@ -19,6 +19,12 @@ void transfer_colour_decoder(auto& io, auto& decoder) {
   transfer_layer(decoder.output);
 }
 
+void transfer_detection(auto& io, auto& detection) {
+  io.template field<std::uint16_t>(detection.label);
+  io.template field<float>(detection.score);
+  io.template field<std::array<float, 4>>(detection.box);
+}
+
 void transfer_landmark(auto& io, auto& landmark) {
   for (auto& coordinate : landmark.position) io.template field<float>(coordinate);
   io.template field<std::array<std::uint64_t, 4>>(landmark.descriptor);
@@ -70,6 +76,29 @@ SparseMap read_landmarks(SectionReader& in) {
     if (landmark.seen_by.empty()) in.refuse("it has a landmark that no keyframe sees");
   }
   return sparse;
+}
+
+void write_objects(ContainerWriter& out, const NeuralMap& map) {
+  out.field<std::uint16_t>(static_cast<std::uint16_t>(map.sparse.object_classes.size()));
+  for (const std::string& name : map.sparse.object_classes) out.list(name);
+  for (const Keyframe& keyframe : map.keyframes) {
+    out.field<std::uint8_t>(static_cast<std::uint8_t>(keyframe.objects.size()));
+    for (const Detection& detection : keyframe.objects) transfer_detection(out, detection);
+  }
+}
+
+void read_objects(SectionReader& in, NeuralMap& map) {
+  std::uint16_t classes = 0;
+  in.field<std::uint16_t>(classes);
+  if (classes == 0) in.refuse("it names no class");
+  map.sparse.object_classes.resize(classes);
+  for (std::string& name : map.sparse.object_classes) in.list(name);
+  for (Keyframe& keyframe : map.keyframes) {
+    std::uint8_t count = 0;
+    in.field<std::uint8_t>(count);
+    keyframe.objects.resize(count);
+    for (Detection& detection : keyframe.objects) transfer_detection(in, detection);
+  }
 }
 
 }  // namespace cairn

@@ -15,4 +15,9 @@ void read_colours(SectionReader& in, NeuralMap& map, const std::string& source);
 void write_landmarks(ContainerWriter& out, const SparseMap& sparse);
 SparseMap read_landmarks(SectionReader& in);
 
+void write_objects(ContainerWriter& out, const NeuralMap& map);
+
+/// `map` must have its keyframes and landmarks already.
+void read_objects(SectionReader& in, NeuralMap& map);
+
 }  // namespace cairn

@@ -71,6 +71,24 @@ std::string sparse_fault(const SparseMap& sparse, std::size_t keyframes) {
   return {};
 }
 
+std::string object_fault(const NeuralMap& map) {
+  const std::vector<std::string>& classes = map.sparse.object_classes;
+  const auto misnamed = [](const std::string& name) { return name.empty() || name.size() > kLongestName; };
+  if (classes.size() > UINT16_MAX || std::ranges::any_of(classes, misnamed))
+    return "it has too many classes of objects, or one whose name is empty or too long";
+  const auto is_span = [](float low, float high) { return low >= 0 && low <= high && high <= 1; };
+  const auto is_sound = [&](const Detection& object) {
+    return object.label < classes.size() && is_span(0, object.score) &&
+           is_span(object.box.left, object.box.right) && is_span(object.box.top, object.box.bottom);
+  };
+  for (std::size_t i = 0; i < map.keyframes.size(); ++i) {
+    const std::vector<Detection>& objects = map.keyframes[i].objects;
+    if (objects.size() > UINT8_MAX || !std::ranges::all_of(objects, is_sound))
+      return fmt::format("keyframe {} has too many objects, or one with no valid class, score or box", i);
+  }
+  return {};
+}
+
 }  // namespace
 
 std::string find_fault(const NeuralMap& map) {
@@ -90,6 +108,7 @@ std::string find_fault(const NeuralMap& map) {
     if (const char* fault = edge_fault(map.edges[i], map.keyframes.size()))
       return fmt::format("edge {} has {}", i, fault);
   }
+  if (std::string fault = object_fault(map); !fault.empty()) return fault;
   return sparse_fault(map.sparse, map.keyframes.size());
 }
 

@@ -125,12 +125,17 @@ std::string serialize_map(const NeuralMap& map) {
     write_landmarks(out, map.sparse);
     out.end_section();
   }
+  if (!map.sparse.object_classes.empty()) {
+    out.begin_section("objects");
+    write_objects(out, map);
+    out.end_section();
+  }
   return std::move(out).finish();
 }
 
 NeuralMap parse_map(std::string_view bytes, const std::string& source) {
   auto sections = open_container(bytes, source, {"field", "keyframes", "points", "edges", "places"},
-                                 {"colours", "classes", "landmarks"});
+                                 {"colours", "classes", "landmarks", "objects"});
   NeuralMap map;
   read_field(sections.at("field"), map, source);
   std::vector<std::uint32_t> point_counts;
@@ -143,6 +148,7 @@ NeuralMap parse_map(std::string_view bytes, const std::string& source) {
   if (sections.contains("colours")) read_colours(sections.at("colours"), map, source);
   if (sections.contains("classes")) read_optional_planes(sections.at("classes"), map, &Keyframe::classes);
   if (sections.contains("landmarks")) map.sparse = read_landmarks(sections.at("landmarks"));
+  if (sections.contains("objects")) read_objects(sections.at("objects"), map);
 
   for (auto& [name, section] : sections) section.finish();
   if (const std::string fault = find_fault(map); !fault.empty()) refuse_damaged_map(source, fault);

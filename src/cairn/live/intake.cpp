@@ -1,6 +1,7 @@
 #include "cairn/live/intake.h"
 
 #include "cairn/bag/camera_setup.h"
+#include "cairn/io/frame_builder.h"
 
 namespace cairn::live {
 namespace {
@@ -23,7 +24,10 @@ bag::StoredImage stored_image(const Received& message, const Tray& tray) {
 }  // namespace
 
 Intake::Intake(Sensors sensors, Stream& stream, const Options& options)
-    : sensors_(std::move(sensors)), stream_(stream), slice_(options.frames), colour_(options.dense) {
+    : sensors_(std::move(sensors)),
+      stream_(stream),
+      slice_(options.frames),
+      colour_(needs_colour(options, sensors_.mode)) {
   for (const std::string& note : sensors_.notes) notes_.add(note);
   tell_notes();
 }

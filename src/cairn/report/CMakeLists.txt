@@ -20,7 +20,7 @@ cairn_read_all(THREE page/three_licence.js ${CAIRN_THREE_DIR}/three.min.js ${thr
 cairn_read_all(STYLE page/report.css)
 cairn_read_all(SCENE page/scene.html)
 set(shared page/common.js page/viewer.js page/scene.js)
-cairn_read_all(SCRIPT ${shared} page/chart.js page/report.js)
+cairn_read_all(SCRIPT ${shared} page/chart.js page/objects.js page/report.js)
 cairn_read_all(VIEW_SCRIPT ${shared} page/view.js)
 
 set(page ${CMAKE_CURRENT_BINARY_DIR}/report.html)

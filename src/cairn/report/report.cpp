@@ -150,11 +150,21 @@ std::string scene_members(const RunLog& log, const NeuralMap& map, std::span<con
                      loop_edges_json(map, piece, sample));
 }
 
+// What the summary does not say of its objects and object matches.
+std::string objects_json(const RunLog& log, const MapSample& sample) {
+  JsonValues places;
+  for (const ObjectLog& object : log.objects) places.push_back(json_position(sample.place(object.position)));
+  JsonValues pictures;
+  for (const ObjectMatchLog& match : log.object_matches)
+    pictures.push_back(match.picture.empty() ? "null" : picture_json(match.picture));
+  return fmt::format(R"({{"places":{},"pictures":{}}})", json_array(places), json_array(pictures));
+}
+
 std::string run_json(const RunLog& log, const NeuralMap& map, std::span<const KeyframeId> piece,
                      const MapSample& sample) {
-  return fmt::format(R"({{"summary":{},"chart":{},{},"restorations":{}}})", format_summary(log),
+  return fmt::format(R"({{"summary":{},"chart":{},{},"restorations":{},"objects":{}}})", format_summary(log),
                      chart_json(log.frames), scene_members(log, map, piece, sample),
-                     restorations_json(log.restorations));
+                     restorations_json(log.restorations), objects_json(log, sample));
 }
 
 // In JSON a "<" can only be inside a string. Escaped, it cannot end the script element or open a comment.

@@ -23,6 +23,24 @@ Json listed(const std::vector<Stretch>& stretches) {
   return list;
 }
 
+Json described(const LoopLog& loop) {
+  Json json{{"from", loop.from}, {"to", loop.to}, {"detector", loop.detector}};
+  if (loop.to_loaded_map) json["to_loaded_map"] = true;
+  return json;
+}
+
+Json described(const ObjectMatchLog& match) {
+  const auto edges = [](const Box& box) {
+    return Json{thousandths(box.left), thousandths(box.top), thousandths(box.right), thousandths(box.bottom)};
+  };
+  Json json = described(match.frames);
+  json.update(
+      {{"loop", match.loop}, {"similarity", thousandths(match.similarity)}, {"pairs", Json::array()}});
+  for (const auto& [name, from, to] : match.pairs)
+    json["pairs"].push_back({{"class", name}, {"from", edges(from)}, {"to", edges(to)}});
+  return json;
+}
+
 }  // namespace
 
 std::string format_summary(const RunLog& log) {
@@ -30,10 +48,7 @@ std::string format_summary(const RunLog& log) {
   for (const StageTime& stage : log.stages)
     stages[stage.name] = thousandths(stages.value(stage.name, 0.0) + stage.seconds);
   Json loops = Json::array();
-  for (const LoopLog& loop : log.loops) {
-    loops.push_back({{"from", loop.from}, {"to", loop.to}, {"detector", loop.detector}});
-    if (loop.to_loaded_map) loops.back()["to_loaded_map"] = true;
-  }
+  for (const LoopLog& loop : log.loops) loops.push_back(described(loop));
   const auto count = [&](auto test) { return std::ranges::count_if(log.frames, test, &FrameLog::blur); };
   Json summary{{"input", log.input},
                {"frames", log.frames_chosen},
@@ -53,6 +68,15 @@ std::string format_summary(const RunLog& log) {
     summary["blurred"] = count(&BlurLog::blurred);
     summary["restored"] = count(&BlurLog::restored);
   }
+  for (const auto& [name, at, keyframes, score] : log.objects) {
+    summary["objects"].push_back(
+        {{"class", name},
+         {"position", {thousandths(at.x()), thousandths(at.y()), thousandths(at.z())}},
+         {"keyframes", keyframes},
+         {"score", thousandths(score)}});
+  }
+  for (const ObjectMatchLog& match : log.object_matches)
+    summary["object_matches"].push_back(described(match));
   return summary.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 

@@ -7,6 +7,7 @@
 #include "cairn/io/map_file.h"
 #include "cairn/run/carrier.h"
 #include "cairn/run/deepvo_job.h"
+#include "cairn/run/detector_job.h"
 #include "cairn/run/full_cloud.h"
 #include "cairn/run/job_checks.h"
 #include "cairn/run/outputs.h"
@@ -45,7 +46,9 @@ class Runner {
 
  private:
   [[nodiscard]] AnyRecording open() const {
-    return job_.open ? job_.open() : open_input(job_.input, job_.options);
+    Options options = job_.options;
+    options.dense &= mapping_;  // Which spares decoding colour.
+    return job_.open ? job_.open() : open_input(job_.input, options);
   }
 
   [[nodiscard]] NeuralMap open_map() const {
@@ -79,11 +82,13 @@ class Runner {
     options.dense &= mapping_;
     map.sparse.features = options.features;
     const std::unique_ptr<Extractor> extractor = make_extractor(options.features);
+    std::optional<Spotter> spotter = open_detector(options);
     Outputs outputs(job_.output, mapping_, options.checkpoint_seconds);
     const auto views = [&](const auto& consume) {
       return feed(recording, *extractor, options.deblur == "auto", observer_, consume);
     };
     CameraSlam slam(recording.rig(), options, std::move(map));
+    if (spotter) slam.watch(std::move(*spotter));
     if (odometer) slam.consult(std::move(*odometer), trained_height(options));
     return estimate(std::move(slam), recording, outputs, views);
   }

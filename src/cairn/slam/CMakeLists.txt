@@ -1,1 +1,1 @@
-cairn_module(slam PUBLIC cairn_lidar cairn_loops cairn_vision cairn_blur cairn_dense cairn_deepvo)
+cairn_module(slam PUBLIC cairn_lidar cairn_loops cairn_vision cairn_blur cairn_dense cairn_deepvo cairn_objects)

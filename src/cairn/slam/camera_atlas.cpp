@@ -17,7 +17,8 @@ constexpr double kStretch = 0.015;
 constexpr double kLoopStiffness = 10;
 constexpr double kLoadedStiffness = 1000;
 
-constexpr float kMostRangeError = 0.3F;  // Of a landmark that is saved.
+constexpr float kMostRangeError = 0.3F;      // Of a landmark that is saved.
+constexpr std::uint32_t kFindsOfParked = 3;  // Fewer may be chance.
 
 PoseEdge stiffened(PoseEdge edge, double times) {
   edge.covariance /= times * times;
@@ -29,7 +30,6 @@ PoseEdge stiffened(PoseEdge edge, double times) {
 
 CameraAtlas::CameraAtlas(NeuralMap map, bool metric_rig)
     : map_(std::move(map)),
-      words_(shipped_vocabulary(map_.sparse.features)),
       loaded_(map_.keyframes.size()),
       loaded_edges_(map_.edges.size()),
       metric_rig_(metric_rig),
@@ -52,10 +52,7 @@ CameraAtlas::CameraAtlas(NeuralMap map, bool metric_rig)
     for (const KeyframeId keyframe : saved.seen_by)
       sparse_.observe(sparse_.landmarks.size() - 1, keyframe, {});
   }
-  for (KeyframeId id = 0; id < loaded_; ++id) {
-    sparse_.update_depth(id);
-    words_.add(id, sparse_.descriptors(sparse_.keyframes[id].landmarks));
-  }
+  for (KeyframeId id = 0; id < loaded_; ++id) sparse_.update_depth(id);
 }
 
 void CameraAtlas::add_keyframe(const View& view, std::optional<KeyframeId> before) {
@@ -64,7 +61,6 @@ void CameraAtlas::add_keyframe(const View& view, std::optional<KeyframeId> befor
   keyframe.stamp = view.frame.stamp;
   keyframe.recording = recording_;
   keyframe.frame = view.frame.frame;
-  words_.add(id, view.features.descriptors);
   pieces_.push_back(id);
   const auto tie = [&](KeyframeId other) {
     map_.edges.push_back(measured(other, id, EdgeKind::kOdometry));
@@ -94,23 +90,13 @@ PoseEdge CameraAtlas::edge_between(KeyframeId a, KeyframeId b, const Pose& a_fro
       a, b, a_from_b, deviations.cwiseAbs2().asDiagonal(), kind, 0, metric_rig_ ? 0 : kStretch * kStretch};
 }
 
-void CameraAtlas::update_edges() {
-  for (std::size_t i = loaded_edges_; i < map_.edges.size(); ++i)
-    map_.edges[i] = measured(map_.edges[i].a, map_.edges[i].b, map_.edges[i].kind);
-}
-
 bool CameraAtlas::close_loop(KeyframeId old, const Fix& fix, double scale, std::string detector) {
   const KeyframeId id = sparse_.newest();
-  std::vector<Pose> poses;
-  for (const Vantage& keyframe : sparse_.keyframes)
-    poses.push_back(keyframe.exposure.camera_from_world.inverse());
   // Earlier loops have shared their landmarks, and can no longer be voted out.
-  std::vector<PoseEdge> edges;
-  for (const PoseEdge& edge : map_.edges) {
-    edges.push_back(stiffened(measured(edge.a, edge.b, EdgeKind::kOdometry),
-                              edges.size() < loaded_edges_ ? kLoadedStiffness : 1));
-  }
-  PoseGraph graph(std::move(poses), std::move(edges));
+  std::vector<PoseEdge> edges = present_edges();
+  for (PoseEdge& edge : edges) edge.kind = EdgeKind::kOdometry;
+  for (PoseEdge& edge : std::span(edges).first(loaded_edges_)) edge = stiffened(edge, kLoadedStiffness);
+  PoseGraph graph(present_poses(), std::move(edges));
   const Pose old_from_new =
       sparse_.keyframes[old].exposure.camera_from_world * fix.exposure.camera_from_world.inverse();
   PoseEdge loop = stiffened(edge_between(old, id, old_from_new, EdgeKind::kLoop), kLoopStiffness);
@@ -128,14 +114,20 @@ bool CameraAtlas::close_loop(KeyframeId old, const Fix& fix, double scale, std::
 }
 
 void CameraAtlas::join(KeyframeId keyframe, KeyframeId other, const Pose& new_from_old) {
-  std::vector<Pose> poses;
-  for (KeyframeId id = 0; id < pieces_.size(); ++id) {
-    const Pose pose = sparse_.keyframes[id].exposure.camera_from_world.inverse();
-    poses.push_back(pieces_[id] == pieces_[other] ? orthonormalized(new_from_old * pose) : pose);
+  std::vector<Pose> poses = present_poses();
+  for (KeyframeId id = 0; id < poses.size(); ++id) {
+    if (pieces_[id] == pieces_[other]) poses[id] = orthonormalized(new_from_old * poses[id]);
   }
   sparse_.deform(poses, std::vector<double>(poses.size(), 1));
   map_.edges.push_back(measured(keyframe, other, EdgeKind::kOdometry));
   pieces_ = label_pieces(pieces_.size(), map_.edges);
+}
+
+std::vector<Pose> CameraAtlas::present_poses() const {
+  std::vector<Pose> poses;
+  for (const Vantage& keyframe : sparse_.keyframes)
+    poses.push_back(keyframe.exposure.camera_from_world.inverse());
+  return poses;
 }
 
 std::vector<PoseEdge> CameraAtlas::present_edges() const {
@@ -145,13 +137,15 @@ std::vector<PoseEdge> CameraAtlas::present_edges() const {
 }
 
 NeuralMap CameraAtlas::release() && {
-  update_edges();
-  for (KeyframeId id = 0; id < map_.keyframes.size(); ++id)
-    map_.keyframes[id].world_from_sensor = sparse_.keyframes[id].exposure.camera_from_world.inverse();
+  const std::vector<PoseEdge> edges = present_edges();
+  std::ranges::copy(std::span(edges).subspan(loaded_edges_),
+                    std::span(map_.edges).subspan(loaded_edges_).begin());
+  const std::vector<Pose> poses = present_poses();
+  for (KeyframeId id = 0; id < poses.size(); ++id) map_.keyframes[id].world_from_sensor = poses[id];
   for (const Landmark& landmark : sparse_.landmarks) {
     // One that was never found again, or whose range is a guess, would only mislead.
-    if (landmark.seen.empty() ||
-        (!landmark.fixed && (landmark.found == 0 || landmark.range_error > kMostRangeError)))
+    const bool proven = landmark.found >= (landmark.movable ? kFindsOfParked : 1);
+    if (landmark.seen.empty() || (!landmark.fixed && (!proven || landmark.range_error > kMostRangeError)))
       continue;
     MapLandmark& saved = map_.sparse.landmarks.emplace_back();
     for (const Landmark::Seen& seen : landmark.seen) saved.seen_by.push_back(seen.keyframe);

@@ -3,7 +3,6 @@
 #include <optional>
 #include <vector>
 
-#include "cairn/features/word_index.h"
 #include "cairn/slam/pieces.h"
 #include "cairn/vision/tracking.h"
 
@@ -23,7 +22,6 @@ class CameraAtlas {
   [[nodiscard]] const NeuralMap& dense() const { return map_; }
 
   [[nodiscard]] std::size_t loaded() const { return loaded_; }
-  [[nodiscard]] const WordIndex& words() const { return words_; }
   [[nodiscard]] const std::vector<FoundLoop>& loops() const { return loops_; }
   [[nodiscard]] KeyframeId piece(KeyframeId keyframe) const { return pieces_[keyframe]; }
 
@@ -38,6 +36,9 @@ class CameraAtlas {
   /// Moves the piece of `other` by `new_from_old`, and ties it to `keyframe`, which is in another.
   void join(KeyframeId keyframe, KeyframeId other, const Pose& new_from_old);
 
+  /// Each keyframe's world_from_camera.
+  [[nodiscard]] std::vector<Pose> present_poses() const;
+
   /// The edges as the keyframes' poses now give them.
   [[nodiscard]] std::vector<PoseEdge> present_edges() const;
 
@@ -46,11 +47,9 @@ class CameraAtlas {
  private:
   [[nodiscard]] PoseEdge measured(KeyframeId a, KeyframeId b, EdgeKind kind) const;
   [[nodiscard]] PoseEdge edge_between(KeyframeId a, KeyframeId b, const Pose& a_from_b, EdgeKind kind) const;
-  void update_edges();
 
   NeuralMap map_;
   LandmarkMap sparse_;
-  WordIndex words_;
   std::size_t loaded_;
   std::size_t loaded_edges_;
   bool metric_rig_;

@@ -5,6 +5,7 @@
 #include "cairn/map/merging.h"
 #include "cairn/map/parallel.h"
 #include "cairn/slam/learned_scale.h"
+#include "cairn/slam/object_survey.h"
 #include "cairn/vision/bundle.h"
 
 namespace cairn {
@@ -98,6 +99,10 @@ Outcome conclude(CameraSession session) {
                         {"loops", session.loop_seconds}};
   if (session.dense_seconds > 0) outcome.log.stages.push_back({"dense map", session.dense_seconds});
   if (!session.steps.empty()) outcome.log.stages.push_back({"deepvo", session.deepvo_seconds});
+  if (session.object_seconds > 0) outcome.log.stages.push_back({"objects", session.object_seconds});
+  if (session.object_note) notes.push_back(*session.object_note);
+  outcome.log.objects = survey_objects(outcome.map, session.rig.camera);
+  outcome.log.object_matches = std::move(session.object_matches);
   outcome.log.notes.insert(outcome.log.notes.end(), notes.begin(), notes.end());
   if (!outcome.map.sparse.metric) outcome.log.scale = learned ? Scale::kLearned : Scale::kUnknown;
   outcome.log.restorations = std::move(session.restorations);

@@ -32,7 +32,10 @@ struct CameraSession {
   double loop_seconds = 0;
   double dense_seconds = 0;
   double deepvo_seconds = 0;
+  double object_seconds = 0;
   std::vector<Restoration> restorations{};
+  std::vector<ObjectMatchLog> object_matches{};
+  std::optional<std::string> object_note{};
 
   /// Fits some frames' poses to their landmarks as they are now, and lets go of their sightings.
   void polish(std::size_t first, std::size_t end);

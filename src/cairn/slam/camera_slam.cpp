@@ -2,7 +2,7 @@
 
 #include "cairn/core/pose_text.h"
 #include "cairn/core/stopwatch.h"
-#include "cairn/slam/camera_places.h"
+#include "cairn/slam/movable_landmarks.h"
 
 namespace cairn {
 namespace {
@@ -11,6 +11,7 @@ namespace {
 constexpr std::size_t kPatience = 5;
 
 constexpr std::size_t kHintedFrames = 30;
+constexpr std::size_t kLostFramesPerDetection = 3;
 constexpr std::size_t kFramesUnpolished = 900;
 
 }  // namespace
@@ -18,8 +19,15 @@ constexpr std::size_t kFramesUnpolished = 900;
 CameraSlam::CameraSlam(const Rig& rig, const Options& options, NeuralMap map)
     : options_(options),
       initial_pose_(parse_pose(options.initial_pose)),
-      session_{CameraAtlas(std::move(map), rig.mode != CameraMode::kMono), rig} {
+      session_{CameraAtlas(std::move(map), rig.mode != CameraMode::kMono), rig},
+      places_(session_.atlas, options) {
   if (options.deblur != "off") deblurrer_.emplace(options.features, options.deblur == "auto");
+  if (options.loops_objects) session_.object_note = object_note(session_.atlas, false);
+}
+
+void CameraSlam::watch(Spotter spotter) {
+  objects_ = std::make_unique<ObjectWatch>(std::move(spotter), session_.atlas.dense().sparse.object_classes);
+  if (options_.loops_objects) session_.object_note = object_note(session_.atlas, true);
 }
 
 const FrameLog& CameraSlam::add(const std::shared_ptr<const View>& view, const Announce& announce) {
@@ -71,6 +79,7 @@ std::optional<Fix> CameraSlam::track(std::shared_ptr<const View>& tracked, BlurL
   if (!holds) return std::nullopt;
   tracker_->accept(view.frame.stamp, fix);
   if (deblurrer_) deblurrer_->learn(map(), view, fix, tracker_->velocity(), blur);
+  if (objects_) judge_movable(map(), view, fix);
   Mapper::account(map(), view, fix);
   return fix;
 }
@@ -92,7 +101,13 @@ bool CameraSlam::track_by_depth(const View& view, const Pose& prediction, Fix& f
 
 std::optional<Fix> CameraSlam::recover(const NumberedView& view) {
   if (view.index >= kHintedFrames || tracker_) initial_pose_.reset();
-  if (std::optional<Fix> fix = relocalise(session_.atlas, *view.view, initial_pose_)) {
+  std::optional<Fix> fix = places_.relocalise(session_.atlas, *view.view, initial_pose_);
+  if (!fix && !initial_pose_ && objects_ && places_.knows_objects() &&
+      view.index % kLostFramesPerDetection == 0) {
+    fix = places_.relocalise_by_objects(session_, *view.view, objects_->look(*view.view));
+    session_.object_seconds = objects_->seconds();
+  }
+  if (fix) {
     begin_run(*view.view, fix->exposure.camera_from_world, fix->landmarks());
     return fix;
   }
@@ -153,6 +168,7 @@ void CameraSlam::note(const NumberedView& view, const Fix& fix) {
 
 void CameraSlam::add_keyframe(const NumberedView& view, const Fix& fix) {
   Stopwatch stage;
+  if (objects_) objects_->start(view.view);
   mapper_.add_keyframe(map(), view.view, fix, tracker_->velocity());
   session_.atlas.add_keyframe(*view.view, last_keyframe_);
   if (fix.prior && last_keyframe_) {
@@ -168,6 +184,8 @@ void CameraSlam::add_keyframe(const NumberedView& view, const Fix& fix) {
   Mapper::adjust(map());
   session_.mapping_seconds += stage.lap();
 
+  if (objects_) take_objects(*view.view);
+  stage.lap();
   close_loops(*view.view);
   tracker_->follow(map().keyframes.back(), map().keyframes.back().unit);
   session_.loop_seconds += stage.lap();
@@ -181,9 +199,17 @@ void CameraSlam::add_keyframe(const NumberedView& view, const Fix& fix) {
   session_.dense_seconds += stage.lap();
 }
 
+void CameraSlam::take_objects(const View& view) {
+  NeuralMap& saved = session_.atlas.dense();
+  saved.keyframes.back().objects = objects_->collect();
+  session_.object_seconds = objects_->seconds();
+  if (options_.filter_moving)
+    mark_movable(map(), view, saved.keyframes.back().objects, saved.sparse.object_classes);
+}
+
 void CameraSlam::close_loops(const View& view) {
   const Pose before = map().keyframes.back().exposure.camera_from_world;
-  if (!find_loop(session_.atlas, view, options_.loops)) return;
+  if (!places_.add_keyframe(session_, view)) return;
   odom_from_world_ = odom_from_world_ * before.inverse() * map().keyframes.back().exposure.camera_from_world;
   Mapper::adjust(map());
 }

@@ -7,9 +7,11 @@
 #include "cairn/core/options.h"
 #include "cairn/dense/dense_mapper.h"
 #include "cairn/motion/motion_aid.h"
+#include "cairn/slam/camera_places.h"
 #include "cairn/slam/camera_present.h"
 #include "cairn/slam/camera_session.h"
 #include "cairn/slam/learned_steps.h"
+#include "cairn/slam/object_watch.h"
 #include "cairn/vision/mapper.h"
 #include "cairn/vision/starter.h"
 #include "cairn/vision/tracker.h"
@@ -27,6 +29,9 @@ class CameraSlam {
     steps_ = std::make_unique<StepRecorder>(std::move(odometer));
     session_.trained_height = trained_height;
   }
+
+  /// Before the first view: finds objects in keyframes, to recognise places by and to distrust what can move.
+  void watch(Spotter spotter);
 
   /// Returns how the view fared so far. Its pose is not final, and so not filled in: see `snapshot`.
   const FrameLog& add(const std::shared_ptr<const View>& view, const Announce& announce = {});
@@ -55,11 +60,13 @@ class CameraSlam {
   void track_waiting();
   void note(const NumberedView& view, const Fix& fix);
   void add_keyframe(const NumberedView& view, const Fix& fix);
+  void take_objects(const View& view);
   void close_loops(const View& view);
 
   Options options_;
   std::optional<Pose> initial_pose_;
   CameraSession session_;
+  CameraPlaces places_;
   Starter starter_;
   std::optional<Tracker> tracker_;
   MotionAid aid_;
@@ -67,6 +74,7 @@ class CameraSlam {
   std::optional<Deblurrer> deblurrer_;
   std::optional<DenseMapper> dense_;
   std::unique_ptr<StepRecorder> steps_;
+  std::unique_ptr<ObjectWatch> objects_;
   int run_ = 0;
   std::optional<KeyframeId> last_keyframe_;  ///< Of this run.
   Pose odom_from_world_ = Pose::Identity();  ///< Undoes the loops of this run.

@@ -119,9 +119,7 @@ bool apply_learned_steps(CameraSession& session, std::vector<std::string>& notes
            : ""));
 
   LandmarkMap& map = session.atlas.sparse();
-  std::vector<Pose> poses;
-  for (const Vantage& keyframe : map.keyframes)
-    poses.push_back(keyframe.exposure.camera_from_world.inverse());
+  std::vector<Pose> poses = session.atlas.present_poses();
   std::vector<double> stretches(poses.size(), 1);
   for (const auto& [piece, own] : yardsticks) stretch_piece(session.atlas, piece, own, poses, stretches);
   map.deform(poses, stretches);

@@ -16,6 +16,7 @@ void reframe(Outcome& outcome, const Pose& sensor_from_base, bool new_origin,
     for (StampedPose& pose : piece) pose.world_from_sensor = pose.world_from_sensor * sensor_from_base;
   }
   for (SweepPose& sweep : outcome.sweeps) sweep.field_from_sensor = new_from_old * sweep.field_from_sensor;
+  for (ObjectLog& object : outcome.log.objects) object.position = new_from_old * object.position;
   for (Keyframe& keyframe : outcome.map.keyframes)
     keyframe.world_from_sensor = new_from_old * keyframe.world_from_sensor;
 }

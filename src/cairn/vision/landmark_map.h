@@ -40,7 +40,8 @@ struct Landmark {
   std::uint32_t expected = 0;        ///< Frames in which it was looked for.
   std::uint32_t found = 0;
   std::uint8_t grey = 0;
-  bool fixed = false;  ///< It came with a loaded map.
+  bool fixed = false;    ///< It came with a loaded map.
+  bool movable = false;  ///< It was seen on a person or a vehicle.
 };
 
 /// A keyframe, as the camera tracker sees it.

@@ -9,6 +9,15 @@ namespace {
 constexpr double kNear = 2 * kDegree;
 constexpr double kWide = 7 * kDegree;
 constexpr double kMostIntervals = 5;  // For which a velocity is kept up.
+constexpr int kFewestStill = 50;
+
+// While enough of the scene is known to be still, that alone gives the pose.
+std::vector<LandmarkId> trusted_landmarks(const LandmarkMap& map, std::span<const LandmarkId> seen) {
+  std::vector<LandmarkId> landmarks = local_landmarks(map, seen);
+  const auto movable = [&](LandmarkId id) { return map.landmarks[id].movable; };
+  if (std::ranges::count(seen, false, movable) >= kFewestStill) std::erase_if(landmarks, movable);
+  return landmarks;
+}
 
 constexpr float kHeavySmear = 12;  // Pixels.
 constexpr double kLead = 0.3;      // Intervals from the middle of the last step to this exposure, hedged.
@@ -38,7 +47,7 @@ Fix allow_for_smear(const LandmarkMap& map, std::span<const LandmarkId> landmark
 }  // namespace
 
 Fix Tracker::track(const LandmarkMap& map, const View& view, const std::optional<Forecast>& forecast) const {
-  const std::vector<LandmarkId> landmarks = local_landmarks(map, seen_);
+  const std::vector<LandmarkId> landmarks = trusted_landmarks(map, seen_);
   const Exposure guess{predict(view.frame.stamp, forecast), velocity_ * map.calibration.readout,
                        velocity_ * map.calibration.shutter};
   Fix best = track_from(map, landmarks, view, guess, kNear);

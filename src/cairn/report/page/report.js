@@ -94,4 +94,5 @@ showHeadline(run);
 showTables(run.summary);
 showCharts(run);
 showBlur(run);
+showObjects(run);
 byId("caption").textContent = showView(run, readPoints());

@@ -6,7 +6,7 @@ let adjusted = false;  // The reader has worked the controls, so a newer map lea
 function connectControls(cloud, metric) {
   const form = byId("layers");
   const {cut, cutHeight, flipped, oblique, top} = form.elements;
-  const layers = ["map", "path", "odometry", "loops"].map((name) => form.elements[name]);
+  const layers = ["map", "path", "odometry", "loops", "objects"].map((name) => form.elements[name]);
   for (const box of layers) {
     box.parentElement.hidden = !viewer.world.getObjectByName(box.name);
     box.nextElementSibling.style.background = colourOf(box.name);
@@ -50,7 +50,7 @@ function connectControls(cloud, metric) {
 }
 
 /** Replaces what the view shows, and returns its caption. `points` is the buffer of a Cloud. */
-function showView({map, path, odometry, loopEdges}, points) {
+function showView({map, path, odometry, loopEdges, objects}, points) {
   const cloud = new Cloud(points, map.step, map.heightStep, map.coloured);
   if (!cloud.count && !path.length) return "There is no map or path to show.";
   try {
@@ -68,6 +68,7 @@ function showView({map, path, odometry, loopEdges}, points) {
     viewer.addLines("loops", loopEdges, colourOf("loops"), 2);
     viewer.addLines("loops", loopEdges.flat().map((end) => [end]), colourOf("loops"), 7);
   }
+  if (objects?.places.length) viewer.addLines("objects", objects.places.map((at) => [at]), colourOf("objects"), 10);
   connectControls(cloud, map.metric);
   viewer.draw();
 

@@ -1,0 +1,1 @@
+cairn_module(objects PUBLIC cairn_nn PRIVATE OpenCV::imgproc)
