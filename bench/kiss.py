@@ -1,8 +1,9 @@
-"""Runs the kiss-icp wheel with its default settings, on the arguments and files of `cairn run`."""
+"""Runs the kiss-icp or kiss-slam wheel with its default settings, on the arguments and files of `cairn run`."""
 
 import argparse
 import json
 import time
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -29,12 +30,34 @@ def tum_line(stamp: float, pose: Floats) -> str:
     return " ".join(f"{value:.9f}" for value in (stamp, *pose[:3, 3], x, y, z, w)) + "\n"
 
 
+def icp_poses(scans: Iterable[tuple[Floats, Floats]]) -> tuple[list[Floats], float]:
+    odometry = KissICP(load_config(None))
+    poses = []
+    start = time.perf_counter()
+    for scan in scans:
+        odometry.register_frame(*scan)
+        poses.append(odometry.last_pose)
+    return poses, time.perf_counter() - start
+
+
+def slam_poses(scans: Iterable[tuple[Floats, Floats]]) -> tuple[list[Floats], float]:
+    """Without its last optimisation and its output files."""
+    from kiss_slam import config, slam  # noqa: PLC0415 - it is optional, and loads Open3D
+
+    system = slam.KissSLAM(config.load_config(None))
+    start = time.perf_counter()
+    for scan in scans:
+        system.process_scan(*scan)
+    return system.poses[1:], time.perf_counter() - start
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench.kiss", description=__doc__)
     parser.add_argument("input", type=Path)
     parser.add_argument("-o", dest="out", type=Path, required=True)
     parser.add_argument("--frames", default=":")
     parser.add_argument("--elevation-offset", type=float, default=0)
+    parser.add_argument("--slam", action="store_true")
     options = parser.parse_args()
 
     scans = Recording(options.input).scans()
@@ -43,13 +66,8 @@ def main() -> None:
     if not scans[chosen]:
         parser.error(f"{options.input} has no scans in frames {options.frames}")
 
-    odometry = KissICP(load_config(None))
-    poses = []
-    start = time.perf_counter()
-    for scan in scans[chosen]:
-        odometry.register_frame(*read_scan(scan, options.elevation_offset))
-        poses.append(odometry.last_pose)
-    seconds = time.perf_counter() - start
+    track = slam_poses if options.slam else icp_poses
+    poses, seconds = track(read_scan(scan, options.elevation_offset) for scan in scans[chosen])
 
     # KISS-ICP never says that it is lost, so every finite pose counts as tracked.
     lines = [

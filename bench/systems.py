@@ -7,6 +7,7 @@ import json
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Protocol
 
@@ -37,6 +38,7 @@ class Run:
     loops: int | None
     seconds: float
     peak_mb: float
+    slowest_seconds: float | None = None
 
 
 class System(Protocol):
@@ -52,7 +54,10 @@ def read_run(out: Path, peak_mb: float, seconds: float | None = None) -> Run:
     """Without `seconds`, the program's own timing counts."""
     summary = json.loads((out / "summary.json").read_text())
     loops = len(summary["loops"]) if "loops" in summary else None
-    return Run(summary["frames"], summary.get("tracked"), loops, seconds or summary["seconds"], peak_mb)
+    slowest = summary.get("slowest_frame_seconds")
+    return Run(
+        summary["frames"], summary.get("tracked"), loops, seconds or summary["seconds"], peak_mb, slowest
+    )
 
 
 @dataclass
@@ -88,12 +93,25 @@ class KissIcp:
 
     name = "KISS-ICP"
     tracks = True
+    flags: tuple[str, ...] = ()
 
     def accepts(self, recording: Recording) -> bool:
         return bool(recording.scans()) and recording.camera_mode() is None
 
     def run(self, job: Job, out: Path) -> Run:
-        return read_run(out, run([sys.executable, "-m", "bench.kiss", *job.arguments(out)]).peak_mb)
+        return read_run(
+            out, run([sys.executable, "-m", "bench.kiss", *job.arguments(out), *self.flags]).peak_mb
+        )
+
+
+class KissSlam(KissIcp):
+    """Runs only where its wheel, which is large, has been installed."""
+
+    name = "KISS-SLAM"
+    flags = ("--slam",)
+
+    def accepts(self, recording: Recording) -> bool:
+        return find_spec("kiss_slam") is not None and super().accepts(recording)
 
 
 class StandIn:
@@ -112,4 +130,4 @@ class StandIn:
         return read_run(out, run([*python, "-m", "bench.stand_in", *arguments, mode]).peak_mb)
 
 
-PEERS: tuple[System, ...] = (KissIcp(), StandIn())
+PEERS: tuple[System, ...] = (KissIcp(), KissSlam(), StandIn())

@@ -16,6 +16,7 @@ FIGURE_COLUMNS = {
     "ms a frame": 10,
     "Cairn's speed": 13,
     "peak MB": 7,
+    "slowest, ms": 11,
 }
 ABSENT = "–"
 
@@ -57,6 +58,7 @@ def figures(result: Result, cairns: Sequence[Result]) -> list[str]:
         shown(result.ms_per_frame, 1),
         ABSENT if result in cairns else speed_ratios(result, cairns),
         shown(max(run.peak_mb for run in result.runs), 0),
+        shown(median_or_none(run.slowest_seconds and 1000 * run.slowest_seconds for run in result.runs), 0),
     ]
 
 

@@ -15,7 +15,7 @@ TEST(Summary, HoldsTheKeysThatScriptsRelyOn) {
   EXPECT_EQ(json::parse(format_summary(example_run())), json::parse(R"json({
     "input": "drives/yard", "frames": 50, "processed": 40, "tracked": 37, "seconds": 0.5,
     "in_metres": true, "scale": "measured",
-    "stage_seconds": {"track": 0.4, "map": 0.2}, "peak_memory_mb": 120,
+    "stage_seconds": {"track": 0.4, "map": 0.2}, "slowest_frame_seconds": 0.015, "peak_memory_mb": 120,
     "lost": [{"first": 120, "last": 122, "reason": "too few points"},
              {"first": 160, "last": 160, "reason": "no match"}],
     "degenerate": [{"first": 140, "last": 142,

@@ -10,6 +10,8 @@ namespace cairn {
 namespace {
 
 constexpr int kPerCell = 3;
+constexpr float kFaintest =
+    0.05F;  // Of the strength that earns a place anywhere. Below it, a cell's best is noise.
 
 // One number that is larger for the stronger keypoint, and of equals for the earlier. Never 0.
 using Rank = std::uint64_t;
@@ -19,6 +21,8 @@ Rank rank_of(float strength, std::uint32_t index) {
   const std::uint32_t rising = std::signbit(strength) ? ~bits : bits | 1U << 31;
   return Rank{rising} << 32 | ~index;
 }
+
+std::uint32_t index_of(Rank rank) { return ~static_cast<std::uint32_t>(rank); }
 
 // Selecting this way has no branch to mispredict, which makes it several times faster than sorting.
 Rank best_below(std::span<const Rank> ranks, Rank limit) {
@@ -50,7 +54,7 @@ class Cells {
 
 std::vector<Keypoint> kept_in_order(std::vector<Keypoint> keypoints, std::span<const Rank> chosen) {
   std::vector<std::uint8_t> keep(keypoints.size());
-  for (const Rank rank : chosen) keep[~static_cast<std::uint32_t>(rank)] = 1;
+  for (const Rank rank : chosen) keep[index_of(rank)] = 1;
   std::size_t kept = 0;
   for (std::size_t i = 0; i < keypoints.size(); kept += keep[i++]) keypoints[kept] = keypoints[i];
   keypoints.resize(kept);
@@ -99,12 +103,16 @@ std::vector<Keypoint> strongest(std::vector<Keypoint> keypoints, int width, int 
     ranks[i] = rank_of(keypoints[i].strength, i);
     best[grid.of(keypoints[i])] = std::max(best[grid.of(keypoints[i])], ranks[i]);
   }
-  for (const Rank rank : best) {
-    const std::uint32_t index = ~static_cast<std::uint32_t>(rank);
-    if (rank != 0) ranks[index] = rank_of(std::numeric_limits<float>::infinity(), index);
+  const auto cut = ranks.begin() + count;
+  std::ranges::nth_element(ranks, cut, std::greater{});
+  const float least = kFaintest * keypoints[index_of(*cut)].strength;
+  for (Rank& rank : ranks) {
+    const Keypoint& keypoint = keypoints[index_of(rank)];
+    if (rank == best[grid.of(keypoint)] && keypoint.strength > least)
+      rank = rank_of(std::numeric_limits<float>::infinity(), index_of(rank));
   }
-  std::ranges::nth_element(ranks, ranks.begin() + count, std::greater{});
-  return kept_in_order(std::move(keypoints), std::span(ranks).first(count));
+  std::ranges::nth_element(ranks, cut, std::greater{});
+  return kept_in_order(std::move(keypoints), {ranks.begin(), cut});
 }
 
 }  // namespace cairn

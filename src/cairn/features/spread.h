@@ -10,8 +10,8 @@ namespace cairn {
 /// They keep their order.
 std::vector<Keypoint> spread(std::vector<Keypoint> keypoints, int width, int height, int count);
 
-/// Up to `count` of the keypoints, in their order: the strongest of each of about `cells` cells, and then the
-/// strongest wherever they lie.
+/// Up to `count` of the keypoints, in their order: the strongest of each of about `cells` cells, unless it
+/// is very faint, and then the strongest wherever they lie.
 std::vector<Keypoint> strongest(std::vector<Keypoint> keypoints, int width, int height, int count, int cells);
 
 }  // namespace cairn

@@ -49,6 +49,8 @@ std::string format_summary(const RunLog& log) {
     stages[stage.name] = thousandths(stages.value(stage.name, 0.0) + stage.seconds);
   Json loops = Json::array();
   for (const LoopLog& loop : log.loops) loops.push_back(described(loop));
+  double slowest = 0;
+  for (const FrameLog& frame : log.frames) slowest = std::max(slowest, frame.seconds);
   const auto count = [&](auto test) { return std::ranges::count_if(log.frames, test, &FrameLog::blur); };
   Json summary{{"input", log.input},
                {"frames", log.frames_chosen},
@@ -58,6 +60,7 @@ std::string format_summary(const RunLog& log) {
                {"scale", name_of(log.scale)},
                {"seconds", thousandths(log.seconds)},
                {"stage_seconds", stages},
+               {"slowest_frame_seconds", thousandths(slowest)},
                {"peak_memory_mb", thousandths(log.peak_memory_mb)},
                {"lost", listed(log.lost_stretches())},
                {"degenerate", listed(log.degenerate_stretches())},
