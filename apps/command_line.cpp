@@ -40,7 +40,7 @@ int run(int argc, const char* const* argv) {
   int status = 0;
   for (const auto add : {add_demo_command, add_run_command, add_localize_command, add_live_command,
                          add_inspect_command, add_export_command, add_deblur_command, add_eval_command,
-                         add_simulate_command, add_vocabulary_command}) {
+                         add_simulate_command, add_vocabulary_command, add_options_command}) {
     add(app, status);
   }
   try {

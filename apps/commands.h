@@ -15,5 +15,6 @@ void add_deblur_command(CLI::App& app, int& status);
 void add_eval_command(CLI::App& app, int& status);
 void add_simulate_command(CLI::App& app, int& status);
 void add_vocabulary_command(CLI::App& app, int& status);
+void add_options_command(CLI::App& app, int& status);
 
 }  // namespace cairn::app

@@ -1,4 +1,4 @@
-"""Runs the kiss-icp or kiss-slam wheel with its default settings, on the arguments and files of `cairn run`."""
+"""Runs the kiss-icp or kiss-slam wheel with its defaults, on the arguments and files of `cairn run`."""
 
 import argparse
 import json
@@ -42,7 +42,7 @@ def icp_poses(scans: Iterable[tuple[Floats, Floats]]) -> tuple[list[Floats], flo
 
 def slam_poses(scans: Iterable[tuple[Floats, Floats]]) -> tuple[list[Floats], float]:
     """Without its last optimisation and its output files."""
-    from kiss_slam import config, slam  # noqa: PLC0415 - it is optional, and loads Open3D
+    from kiss_slam import config, slam  # It is optional, and loads Open3D
 
     system = slam.KissSLAM(config.load_config(None))
     start = time.perf_counter()

@@ -6,3 +6,5 @@ add_test(NAME SemanticCommands COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/se
 set_tests_properties(SemanticCommands PROPERTIES ENVIRONMENT CAIRN=$<TARGET_FILE:cairn>)
 add_test(NAME ObjectCommands COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/objects_test.py)
 set_tests_properties(ObjectCommands PROPERTIES ENVIRONMENT CAIRN=$<TARGET_FILE:cairn>)
+add_test(NAME Manual COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/manual_test.py)
+set_tests_properties(Manual PROPERTIES ENVIRONMENT CAIRN=$<TARGET_FILE:cairn>)

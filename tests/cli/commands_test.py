@@ -172,7 +172,7 @@ class Commands(ProgramTest):
         self.succeed("run", self.town, "--map", saved, "-o", self.work / "resumed")
 
     def test_the_options_page_lists_every_flag(self):
-        page = (Path(__file__).parents[2] / "docs" / "commands.md").read_text()
+        page = (Path(__file__).parents[2] / "docs" / "options.md").read_text()
         for flag in set(re.findall(r"--[a-z-]+", self.succeed("run", "--help").stdout)) - {
             "--help",
             "--output",

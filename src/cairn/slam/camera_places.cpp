@@ -54,6 +54,11 @@ std::vector<LandmarkId> landmarks_around(const LandmarkMap& map, KeyframeId keyf
   return local_landmarks(map, map.keyframes[keyframe].landmarks);
 }
 
+// A loaded map's landmarks have no patches, so only those that a keypoint falls on are found: about half.
+bool recognises(const LandmarkMap& map, KeyframeId keyframe, const Fix& fix) {
+  return map.keyframes[keyframe].fixed ? fix.confirmed >= 40 && fix.share() > 0.1 : fix.recognises();
+}
+
 }  // namespace
 
 CameraPlaces::CameraPlaces(const CameraAtlas& atlas, const Options& options)
@@ -88,7 +93,7 @@ std::optional<Fix> CameraPlaces::relocalise(const CameraAtlas& atlas, const View
   candidates.resize(std::min(candidates.size(), kTriedWhenLost));
   for (const KeyframeId id : candidates) {
     Fix fix = track_at(map, id, landmarks_around(map, id), view);
-    if (fix.recognises()) return fix;
+    if (recognises(map, id, fix)) return fix;
   }
   return std::nullopt;
 }
@@ -143,7 +148,7 @@ bool CameraPlaces::find_loop(CameraSession& session, const View& view, const Wor
   if (!near.empty() && near[0].first < kNearby) {
     const KeyframeId old = near[0].second;
     const Fix fix = track_from(map, old_landmarks(old), view, exposure, 5 * kDegree);
-    if (fix.recognises() && close(old, fix, "proximity")) return true;
+    if (recognises(map, old, fix) && close(old, fix, "proximity")) return true;
   }
 
   double best_neighbour = 0;
@@ -152,7 +157,7 @@ bool CameraPlaces::find_loop(CameraSession& session, const View& view, const Wor
     if (!eligible(old)) continue;
     if (score <= kLeastScore * best_neighbour) break;
     const Fix fix = track_at(map, old, old_landmarks(old), view);
-    if (fix.recognises() && close(old, fix, "words")) return true;
+    if (recognises(map, old, fix) && close(old, fix, "words")) return true;
     break;
   }
 
