@@ -134,23 +134,24 @@ std::vector<RayPair> pairs_of(const Twist& motion, bool planar) {
 TEST(TwoViews, FindTheMotionInGeneralAndPlanarScenes) {
   const Twist motion{1.5, 0.2, 0.1, 0.01, -0.2, 0.02};
   for (const bool planar : {false, true}) {
-    const std::optional<Pose> found = relative_pose(pairs_of(motion, planar), true);
-    ASSERT_TRUE(found) << planar;
+    const std::vector<Pose> poses = relative_poses(pairs_of(motion, planar));
+    ASSERT_FALSE(poses.empty()) << planar;
+    const Pose* found = poses.data();
     EXPECT_GT(found->translation().normalized().dot(exp_se3(motion).translation().normalized()),
               std::cos(2 * kDegree));
     EXPECT_LT(rotation_angle(found->inverse() * exp_se3(motion)), 0.3 * kDegree);
   }
 }
 
-TEST(TwoViews, GuessBetweenThePlanesTwoMotionsOnlyIfTheyMay) {
-  const std::vector<RayPair> pairs = pairs_of({1.2, 0, -1.5, 0, 0, 0}, true);
-  EXPECT_FALSE(relative_pose(pairs, false));
-  EXPECT_TRUE(relative_pose(pairs, true));
+TEST(TwoViews, GiveBothMotionsOfAPlaneThatEitherSlantsAlike) {
+  const Twist motion{0.4, 0.3, -2, 0, 0, 0};
+  EXPECT_EQ(relative_poses(pairs_of(motion, true)).size(), 2);
+  EXPECT_EQ(relative_poses(pairs_of(motion, false)).size(), 1);
 }
 
 TEST(TwoViews, WaitOutAPureRotation) {
   for (const bool planar : {false, true})
-    EXPECT_FALSE(relative_pose(pairs_of({0, 0, 0, 0.05, 0.2, 0.1}, planar), true));
+    EXPECT_TRUE(relative_poses(pairs_of({0, 0, 0, 0.05, 0.2, 0.1}, planar)).empty());
 }
 
 }  // namespace

@@ -42,10 +42,11 @@ Starter::Start Starter::find_start(bool dense) {
                : Start{};
   if (reference_ + 1 == waiting_.size()) return {};
 
-  // Views that wait are tracked afterwards, so waiting for more than a plane to show costs no poses.
   const std::vector<RayPair> pairs = pair_views(*waiting_[reference_].view, *newest.view);
-  if (const std::optional<Pose> second_from_first = relative_pose(pairs, waiting_.size() > kMostWaiting / 2))
-    return {{waiting_[reference_], Pose::Identity()}, {newest, *second_from_first}};
+  const std::vector<Pose> poses = relative_poses(pairs);
+  // Views that wait are tracked afterwards, so waiting for more than a plane to show costs few poses.
+  if (poses.size() == 1 || (!poses.empty() && waiting_.size() > kMostWaiting / 2))
+    return {{waiting_[reference_], Pose::Identity()}, {newest, poses.front()}};
   if (pairs.size() < kFewestPairs) reference_ = (reference_ + waiting_.size()) / 2;
   return {};
 }

@@ -19,6 +19,8 @@ constexpr std::size_t kFewestPoints = 50;
 constexpr double kLeastParallax = 1.2 * kDegree;
 constexpr double kAmpleParallax = 3 * kDegree;
 
+constexpr double kClearlySteeper = 1.5;  // See depth_spread.
+
 struct Hypothesis {
   Pose second_from_first;
   std::vector<std::size_t> inliers{};
@@ -104,6 +106,11 @@ double unexplained_parallax(std::span<const RayPair> pairs, std::span<const std:
   return median(std::move(angles));
 }
 
+bool differ(const Hypothesis& a, const Hypothesis& b) {
+  return a.second_from_first.translation().normalized().dot(b.second_from_first.translation().normalized()) <
+         std::cos(20 * kDegree);
+}
+
 // A plane allows two motions. The wrong one usually puts it at a steeper slant.
 double depth_spread(const Hypothesis& hypothesis) {
   const double middle = median(hypothesis.depths);
@@ -129,12 +136,12 @@ std::vector<RayPair> pair_views(const View& first, const View& second) {
   return pairs;
 }
 
-std::optional<Pose> relative_pose(std::span<const RayPair> pairs, bool may_guess) {
-  if (pairs.size() < kFewestPoints) return std::nullopt;
+std::vector<Pose> relative_poses(std::span<const RayPair> pairs) {
+  if (pairs.size() < kFewestPoints) return {};
   // Wrong pairs only add to the parallax, so a camera that stands or turns needs no RANSAC.
   std::vector<std::size_t> all(pairs.size());
   std::iota(all.begin(), all.end(), 0);
-  if (unexplained_parallax(pairs, all) < kLeastParallax / 2) return std::nullopt;
+  if (unexplained_parallax(pairs, all) < kLeastParallax / 2) return {};
 
   std::vector<Hypothesis> hypotheses;
   for (const Pose& pose : motions(pairs)) {
@@ -143,23 +150,26 @@ std::optional<Pose> relative_pose(std::span<const RayPair> pairs, bool may_guess
     if (unexplained_parallax(pairs, rough.inliers) < kLeastParallax / 2) continue;
     hypotheses.push_back(polish(rough, pairs));
   }
-  if (hypotheses.empty()) return std::nullopt;
+  if (hypotheses.empty()) return {};
   std::ranges::stable_sort(hypotheses, std::greater{}, &Hypothesis::score);
   const Hypothesis* best = hypotheses.data();
-  if (best->inliers.size() < std::max(kFewestPoints, pairs.size() / 2)) return std::nullopt;
+  if (best->inliers.size() < std::max(kFewestPoints, pairs.size() / 2)) return {};
   const double parallax = unexplained_parallax(pairs, best->inliers);
-  if (parallax < kLeastParallax) return std::nullopt;
+  if (parallax < kLeastParallax) return {};
 
-  for (const Hypothesis& rival : hypotheses) {
-    const double alike = rival.second_from_first.translation().normalized().dot(
-        best->second_from_first.translation().normalized());
-    if (rival.score < 0.75 * hypotheses[0].score || alike > std::cos(20 * kDegree)) continue;
-    if (!may_guess || parallax < kAmpleParallax) return std::nullopt;
-    if (depth_spread(rival) < depth_spread(*best)) best = &rival;
+  std::vector<const Hypothesis*> rivals;
+  for (const Hypothesis& one : hypotheses) {
+    const auto differs = [&](const Hypothesis* other) { return differ(one, *other); };
+    if (one.score >= 0.75 * best->score && std::ranges::all_of(rivals, differs)) rivals.push_back(&one);
   }
-  Pose second_from_first = best->second_from_first;
-  second_from_first.translation() /= median(best->depths);
-  return second_from_first;
+  if (rivals.size() > 1 && parallax < kAmpleParallax) return {};
+  std::ranges::stable_sort(rivals, {}, [](const Hypothesis* one) { return depth_spread(*one); });
+  std::vector<Pose> poses;
+  for (const Hypothesis* rival : rivals) {
+    if (depth_spread(*rival) <= kClearlySteeper * depth_spread(*rivals.front()))
+      poses.emplace_back(rival->second_from_first).translation() /= median(rival->depths);
+  }
+  return poses;
 }
 
 }  // namespace cairn

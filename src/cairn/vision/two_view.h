@@ -13,8 +13,8 @@ using RayPair = std::array<Measurement, 2>;
 std::vector<RayPair> pair_views(const View& first, const View& second);
 
 /// The second camera's pose in units of the scene's median depth, as second_from_first, for planar and
-/// general scenes alike. Nothing while the camera has only turned, or while two motions explain the pairs,
-/// as on a plane, unless it `may_guess` between them.
-std::optional<Pose> relative_pose(std::span<const RayPair> pairs, bool may_guess);
+/// general scenes alike. None while there is too little parallax. A plane may give several, the likeliest
+/// first.
+std::vector<Pose> relative_poses(std::span<const RayPair> pairs);
 
 }  // namespace cairn
