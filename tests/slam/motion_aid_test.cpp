@@ -16,11 +16,12 @@ using testing::HasSubstr;
 
 const Pose kBodyFromImu = exp_se3({0.05, -0.03, -0.08, 0.3, -1.2, 2});
 
-// A walk on which the hand swings at up to 200 degrees a second, after two seconds of working up to that.
-sim::World swinging_walk(double length) {
+// A walk on which the hand swings at up to `gain` times 200 degrees a second, after two seconds of working up
+// to that.
+sim::World swinging_walk(double length, double gain = 1) {
   sim::World world = sim::make_world({.scene = "rooms", .length_m = length, .moving_objects = false});
-  world.sensor.world_from_body = [walk = world.sensor.world_from_body](double seconds) {
-    const double vigour = std::pow(std::sin(std::clamp(seconds, 0.0, 2.0) * 45 * kDegree), 2);
+  world.sensor.world_from_body = [walk = world.sensor.world_from_body, gain](double seconds) {
+    const double vigour = gain * std::pow(std::sin(std::clamp(seconds, 0.0, 2.0) * 45 * kDegree), 2);
     const Twist swing{
         0, 0, 0, 3 * std::sin(17 * seconds), 5 * std::sin(13 * seconds), 20 * std::sin(10 * seconds)};
     return Pose(walk(seconds) * exp_se3(vigour * kDegree * swing));
@@ -82,9 +83,17 @@ class SwingingLidar : public testing::Test {
   std::vector<ImuSample> imu_ = sim::simulate_imu(walk_.motion(), {.body_from_imu = kBodyFromImu});
 };
 
-TEST_F(SwingingLidar, AnImuHalvesTheErrorAndFindsWhatIsUp) {
+// At 200 degrees a second the LiDAR alone barely copes, and rounding decides its error.
+TEST(HardSwungLidar, AnImuCutsTheErrorToAQuarter) {
+  const sim::Simulation walk(swinging_walk(15, 1.2), light_scenario("rooms", 15));
+  const Ride aided = scan(walk, with_imu(kBodyFromImu),
+                          {sim::simulate_imu(walk.motion(), {.body_from_imu = kBodyFromImu}), {}});
+  EXPECT_LT(aided.ate, scan(walk).ate / 4);
+}
+
+TEST_F(SwingingLidar, AnImuKeepsTheErrorSmallAndFindsWhatIsUp) {
   const Ride aided = scan(walk_, with_imu(kBodyFromImu), {imu_, {}});
-  EXPECT_LT(aided.ate, scan(walk_).ate / 2);
+  EXPECT_LT(aided.ate, 0.008);
   EXPECT_EQ(aided.outcome.log.tracked(), walk_.size() - 1);
   EXPECT_LT(tilt(aided, walk_.truth().front().world_from_sensor), 0.7);
 
