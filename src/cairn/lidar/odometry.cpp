@@ -167,6 +167,8 @@ Tracking Odometry::search(const PreparedScan& scan, const std::optional<Forecast
     const std::span<const Twist> centres(guesses.data(), ring == 0 ? guesses.size() : 1);
     Registration found = register_best(field, scan.tracking, starts_at(centres, offsets), prior);
     if (merit(found) > 1.05 * merit(best)) best = std::move(found);
+    // The second scan is never convincing while moving. The far ring would only delay a fit this good.
+    if (motion_.poses() == 1 && best.agreement.overlap > 0.65 && best.agreement.consistency > 0.8) break;
   }
   tracking.lost = reason_lost(best.agreement, usual_score_);
   if (tracking.lost.empty() && !convincing(best) &&
