@@ -53,7 +53,7 @@ def figures(result: Result, cairns: Sequence[Result]) -> list[str]:
         ABSENT if first.tracked is None else f"{first.tracked}/{first.frames}",
         shown(median_or_none(result.tracked_percent.values()), 1),
         shown(first.loops, 0),
-        shown(result.error("ate_rmse_m"), 3),
+        shown(result.error("ate_rmse_m"), 4),
         shown(result.error("drift_percent"), 3),
         shown(result.ms_per_frame, 1),
         ABSENT if result in cairns else speed_ratios(result, cairns),

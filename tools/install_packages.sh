@@ -18,7 +18,7 @@ fi
 missing=()
 for package in "${wanted[@]}"; do
   # A program may have come from elsewhere: Ubuntu's Chromium is a snap.
-  if command -v "$package" >/dev/null; then continue; fi
+  if command -v "${package%\?}" >/dev/null; then continue; fi
   if [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) != installed* ]]; then
     missing+=("$package")
   fi
@@ -29,4 +29,8 @@ echo "Installing ${missing[*]}"
 as_root=(env DEBIAN_FRONTEND=noninteractive)
 if ((EUID != 0)); then as_root=(sudo "${as_root[@]}"); fi
 "${as_root[@]}" apt-get update -qq || echo "Some package lists could not be updated; trying with the rest." >&2
-"${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}"
+available=()
+for package in "${missing[@]}"; do
+  if [[ $package != *\? || -n $(apt-cache pkgnames "${package%\?}") ]]; then available+=("${package%\?}"); fi
+done
+"${as_root[@]}" apt-get install -y -qq --no-install-recommends "${available[@]}"

@@ -3,10 +3,14 @@
 import json
 import re
 import shlex
+import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+
+# From version 22 on, it passes over the libraries' templates, which halves its time.
+PROGRAM = shutil.which("clang-tidy-22") or "clang-tidy"
 
 
 @dataclass
@@ -31,7 +35,7 @@ def read_units(build: Path) -> list[Unit]:
 
 
 def findings(unit: Unit, config: Path) -> str:
-    command = ["clang-tidy", "--quiet", f"--config-file={config}", str(unit.file), "--", *unit.flags]
+    command = [PROGRAM, "--quiet", f"--config-file={config}", str(unit.file), "--", *unit.flags]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode == 0:
         return ""

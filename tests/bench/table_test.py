@@ -14,14 +14,15 @@ def cells(results, name="street"):
 
 class TableTest(unittest.TestCase):
     def test_rows_hold_medians_and_the_speed_ratio(self):
-        runs = [Run(100, 99, 2, seconds, 80) for seconds in (9, 1, 2)]
+        runs = [Run(100, 99, 2, seconds, 80, seconds / 100) for seconds in (9, 1, 2)]
         errors = [{"ate_rmse_m": ate, "drift_percent": None} for ate in (0.1, 7, 0.2)]
         peer = Result("Peer", [Run(100, 100, None, 3, 50)])
+        label = "sim-town-1 (simulated)"
         self.assertEqual(
             cells([Result("Cairn", runs, errors, None, {0: 99, 1: 10, 2: 90}), peer], "sim-town-1"),
             [
-                ["sim-town-1 (simulated)", "Cairn", "99/100", "90.0", "2", "0.200", "–", "20.0", "–", "80"],
-                ["sim-town-1 (simulated)", "Peer", "100/100", "–", "–", "–", "–", "30.0", "1.50×", "50"],
+                [label, "Cairn", "99/100", "90.0", "2", "0.2000", "–", "20.0", "–", "80", "20"],
+                [label, "Peer", "100/100", "–", "–", "–", "–", "30.0", "1.50×", "50", "–"],
             ],
         )
 
