@@ -48,7 +48,7 @@ def slam_poses(scans: Iterable[tuple[Floats, Floats]]) -> tuple[list[Floats], fl
     start = time.perf_counter()
     for scan in scans:
         system.process_scan(*scan)
-    return system.poses[1:], time.perf_counter() - start
+    return system.poses, time.perf_counter() - start
 
 
 def main() -> None:

@@ -124,6 +124,7 @@ TEST_F(TrajectoryFileTest, ErrorsGiveTheLine) {
                                     {"\n1 2 3\n", "a:2: 3 columns"},
                                     {"0 1 2 3 0 0 0 1\n1 1 2\n", "a:2: 3 values, but line 1 has 8"},
                                     {"x 1 2 3 0 0 0 1\n", "a:1: 'x' is not a finite number"},
+                                    {"0 1 2 3 0 0 0 1\n#N/A 1 2 3 0 0 0 1\n", "a:2: '#N/A' is not a"},
                                     {"0 1 2 3 0 0 0 0\n", "a:1: the quaternion has length 0"},
                                     {"1 2 3 4 5 6 7 8 9 1 2 3\n", "a:1: 12 values, but not KITTI's"}}) {
     const fs::path path = write("a", text);

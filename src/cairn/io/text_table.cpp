@@ -39,6 +39,15 @@ bool is_data(const std::vector<std::string_view>& cells) {
   return cells.size() == 2 && std::ranges::any_of(first, is_digit) && numbers == 1;
 }
 
+// What a spreadsheet leaves in a cell that it could not work out only looks like a comment.
+std::string_view without_comment(std::string_view line) {
+  const std::size_t mark = std::min(line.find_first_of("#%"), line.find("//"));
+  for (const char* failed : {"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NAME?"}) {
+    if (mark != std::string_view::npos && line.substr(mark).starts_with(failed)) return line;
+  }
+  return line.substr(0, mark);
+}
+
 std::vector<std::string> column_names(std::string_view line) {
   std::vector<std::string> names;
   for (std::string_view rest = line; !rest.empty() && names.size() <= kMaxColumns;) {
@@ -66,7 +75,7 @@ TextTable::TextTable(std::filesystem::path path)
 }
 
 void TextTable::add_line(std::size_t number, std::string_view line) {
-  const std::string_view data = line.substr(0, std::min(line.find_first_of("#%"), line.find("//")));
+  const std::string_view data = without_comment(line);
   // Between semicolons, a comma can only be a decimal mark.
   if (contains(data, ";")) {
     const auto first = text_.begin() + (data.data() - text_.data());
