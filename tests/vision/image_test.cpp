@@ -67,8 +67,8 @@ TEST(Ranging, DisparityAndDepthImagesAgree) {
   std::vector<double> errors;  // Pixels of disparity.
   for (Measurement by_pair : pair.measurements) {
     Measurement by_depth = by_pair;
-    add_range(pair, Twist::Zero(), std::nullopt, by_pair);
-    add_range(ranged, Twist::Zero(), std::nullopt, by_depth);
+    add_range(pair, Twist::Zero(), 0, std::nullopt, by_pair);
+    add_range(ranged, Twist::Zero(), 0, std::nullopt, by_depth);
     if (by_pair.depth_weight > 0 && by_depth.depth_weight > 0)
       errors.push_back(std::abs(by_pair.inverse_depth - by_depth.inverse_depth) * scenario.baseline_m *
                        scenario.camera.focal.x());

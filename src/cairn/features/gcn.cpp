@@ -15,8 +15,7 @@ namespace {
 constexpr int kCoarsestStride = 16;
 constexpr int kBorder = 3;             // Pixels of the network's input, here and below.
 constexpr float kLeastScore = 0.001F;  // A product of curvatures, just above what noise gives.
-constexpr int kPointsForCell =
-    8;  // Strong points repeat best, so only one in this many is kept for its place.
+constexpr int kPointsForCell = 4;  // Strong points repeat best, so one in this many is kept for its place.
 constexpr double kArea = 320 * 240;
 constexpr double kShortestSide = 180;
 constexpr double kLeastContrast = 4;  // Grey levels; the network was trained with the same floor.

@@ -14,6 +14,10 @@ constexpr double kJolt = 300;       // Times the usual acceleration.
 constexpr double kUnfeltShift = 0.5;
 constexpr double kUnfeltTurn = 0.3;
 
+// At the ends of the first sweep, for it to be worth mapping again.
+constexpr double kLeastSkew = 0.03;  // voxels
+constexpr double kLeastSkewTurn = 0.05 * kDegree;
+
 // Wheels can slip, so their guess is only the first. A gyroscope's turn goes into all.
 std::vector<Twist> with_forecast(std::vector<Twist> guesses, const std::optional<Forecast>& forecast) {
   if (!forecast) return guesses;
@@ -100,9 +104,12 @@ Tracking Odometry::track_second(const PreparedScan& scan, const std::optional<Fo
     const Twist mean_velocity = log_se3(tracking.odom_from_sensor) / elapsed;
     SweepPose pose = tracking.registration.pose;
     if (round == 0) pose.motion.velocity = mean_velocity;
+    const Twist skew = (mean_velocity - first_motion_.velocity) * scan.half_sweep;
     first_motion_.velocity = mean_velocity;
-    map_ = LocalMap(map_.field().voxel_size(), filter_moving_, map_.field().decoder());
-    write_scan(map_, *first_, first_motion_, Pose::Identity());
+    if (!within(Pose::Identity(), exp_se3(skew), kLeastSkew * map_.field().voxel_size(), kLeastSkewTurn)) {
+      map_ = LocalMap(map_.field().voxel_size(), filter_moving_, map_.field().decoder());
+      write_scan(map_, *first_, first_motion_, Pose::Identity());
+    }
     const PosePrior prior{pose.field_from_sensor, elapsed < kFreshFor,
                           Continuity{Pose::Identity(), elapsed, motion_.acceleration()},
                           forecast && forecast->rolled};

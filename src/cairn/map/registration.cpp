@@ -19,6 +19,10 @@ constexpr float kLeastTolerance = 0.06F;  // Metres: three times a LiDAR's usual
 constexpr std::size_t kQueryChunk = 128;
 constexpr std::size_t kCoarsePoints = 500;
 
+// A wide search aligns each of its many starts with fewer points, to keep within a scan's time.
+constexpr std::size_t kFewStarts = 5;
+constexpr std::size_t kScoutPoints = 160;
+
 // Calls `visit(first, positions)` on chunks of the scan, placed in the field's frame.
 template <typename Visit>
 void for_each_placed(const Scan& scan, const SweepPose& pose, const Visit& visit) {
@@ -198,10 +202,11 @@ Registration register_best(const NeuralField& field, const Scan& scan, const std
                            const PosePrior& prior) {
   const Scan spread = thinned(scan, 4 * field.voxel_size());
   const Scan sparse = limited(spread.points.size() > kCoarsePoints / 2 ? spread : scan, kCoarsePoints);
+  const Scan scouts = limited(sparse, starts.size() > kFewStarts ? kScoutPoints : kCoarsePoints);
   std::vector<SweepPose> aligned(starts.size());
   std::vector<double> scores(starts.size());
   tbb::parallel_for(std::size_t{0}, starts.size(), [&](std::size_t i) {
-    aligned[i] = align_coarsely(field, sparse, starts[i], prior);
+    aligned[i] = align_coarsely(field, scouts, starts[i], prior);
     if (starts.size() > 1) scores[i] = agreement(field, sparse, aligned[i]).score;
   });
 

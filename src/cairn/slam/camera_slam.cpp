@@ -21,6 +21,7 @@ CameraSlam::CameraSlam(const Rig& rig, const Options& options, NeuralMap map)
       initial_pose_(parse_pose(options.initial_pose)),
       session_{CameraAtlas(std::move(map), rig.mode != CameraMode::kMono), rig},
       places_(session_.atlas, options) {
+  session_.atlas.sparse().calibration.finds_bias = rig.mode == CameraMode::kStereo;
   if (options.deblur != "off") deblurrer_.emplace(options.features, options.deblur == "auto");
   if (options.loops_objects) session_.object_note = object_note(session_.atlas, false);
 }

@@ -114,7 +114,8 @@ class Linearisation {
       by_point(2, 2) += term.by_w;
       const Matrix63 by_camera = term.by_camera().transpose();
       Matrix23 by_calibration;
-      by_calibration << -measurement->row * from.velocity.transpose() * by_camera, 0, 0, term.depth_weight;
+      by_calibration << -measurement->row * from.velocity.transpose() * by_camera, 0, 0,
+          map_.calibration.finds_bias ? term.depth_weight : 0;
 
       hessian.noalias() += by_point.transpose() * by_point;
       sums.gradient.noalias() += by_point.transpose() * term.error;

@@ -102,8 +102,8 @@ void Mapper::add_keyframe(LandmarkMap& map, std::shared_ptr<const View> view, co
   for (Sighting sighting : fix.sightings) {
     Landmark& landmark = map.landmarks[sighting.landmark];
     if (landmark.seen.empty()) continue;
-    add_range(*view, velocity, 1 / (fix.exposure.camera_from_world * landmark.position).z(),
-              sighting.measurement);
+    add_range(*view, velocity, map.calibration.shutter,
+              1 / (fix.exposure.camera_from_world * landmark.position).z(), sighting.measurement);
     map.observe(sighting.landmark, id, sighting.measurement);
     if (sighting.keypoint >= 0 && !landmark.fixed)
       landmark.descriptor = view->features.descriptors[sighting.keypoint];
@@ -145,7 +145,7 @@ bool Mapper::add_landmark(LandmarkMap& map, const View& view, int keypoint) cons
   const int level = level_of(view, view.features.keypoints[keypoint]);
   Measurement own = view.measurements[keypoint];
   own.weight *= view.features.keypoints[keypoint].scale / (kHostError * static_cast<float>(1 << level));
-  add_range(view, map.keyframes[id].velocity, std::nullopt, own);
+  add_range(view, map.keyframes[id].velocity, map.calibration.shutter, std::nullopt, own);
   Landmark landmark;
   landmark.descriptor = landmark.recent = view.features.descriptors[keypoint];
   landmark.look = take_look(map, view, own.ray, level, coarse_.front());

@@ -2,6 +2,8 @@
 
 #include <span>
 
+#include "cairn/vision/smear.h"
+
 namespace cairn {
 namespace {
 
@@ -9,6 +11,12 @@ namespace {
 // the slow warp across the image that averaging does not remove.
 constexpr float kDepthError = 0.01F;
 constexpr float kDepthEdge = 0.05F;  // A relative step within five pixels.
+
+// A smeared image's rays err together, by more than their patches show, while its depth image stays sharp.
+// Between these lengths of smear, in pixels, a depth's weight grows by kSmearedGain.
+constexpr float kMildSmear = 15;
+constexpr float kFullSmear = 25;
+constexpr float kSmearedGain = 0.8F;
 
 constexpr int kHalfBlock = 4;
 constexpr float kMostRivalry = 0.6F;  // The best disparity's misfit, as a share of the next best's.
@@ -36,7 +44,7 @@ std::optional<double> read_depth(const DepthImage& depth, const Eigen::Vector2f&
   return sum / static_cast<float>(count);
 }
 
-void add_depth(const View& view, const Twist& velocity, const Eigen::Vector2f& pixel,
+void add_depth(const View& view, const Twist& velocity, double shutter, const Eigen::Vector2f& pixel,
                Measurement& measurement) {
   // The depth image was taken a little earlier or later, from a little further along.
   const Exposure then{Pose::Identity(), velocity * to_seconds(view.frame.depth_stamp - view.frame.stamp)};
@@ -47,7 +55,9 @@ void add_depth(const View& view, const Twist& velocity, const Eigen::Vector2f& p
   const std::optional<double> depth = there ? read_depth(view.frame.depth, *there) : std::nullopt;
   if (!depth) return;
   measurement.inverse_depth = static_cast<float>(1 / then.place(moved * (*depth / moved.z()), 1).z());
-  measurement.depth_weight = 1 / kDepthError;
+  const float smear = image_motion(view.rig.camera, ray * *depth, velocity * shutter).norm();
+  const float heaviness = std::clamp((smear - kMildSmear) / (kFullSmear - kMildSmear), 0.F, 1.F);
+  measurement.depth_weight = (1 + kSmearedGain * heaviness) / kDepthError;
 }
 
 // The whole disparity at which the right image best repeats the block around a pixel, if one stands out.
@@ -113,11 +123,11 @@ void add_disparity(const View& view, const Eigen::Vector2f& pixel, std::optional
 
 }  // namespace
 
-void add_range(const View& view, const Twist& velocity, std::optional<double> expected,
+void add_range(const View& view, const Twist& velocity, double shutter, std::optional<double> expected,
                Measurement& measurement) {
   const Eigen::Vector2f pixel = view.rig.camera.pixel(measurement.ray.cast<double>()).cast<float>();
   if (!view.frame.depth.empty()) {
-    add_depth(view, velocity, pixel, measurement);
+    add_depth(view, velocity, shutter, pixel, measurement);
   } else if (!view.right.empty()) {
     add_disparity(view, pixel, expected, measurement);
   }

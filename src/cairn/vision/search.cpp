@@ -16,7 +16,7 @@ constexpr float kKeypointReach = 3;  // Pixels, at the keypoint's scale.
 
 // Lengths of smears, in pixels.
 constexpr float kLeastSmear = 3;
-constexpr float kMostFineSmear = 8;  // This one in the patch's own.
+constexpr float kMostFineSmear = 12;  // This one in the patch's own.
 constexpr float kKeypointsSlideFrom = 6;
 constexpr float kKeypointSlide = 0.1F;  // As a share of the smear.
 

@@ -5,7 +5,7 @@
 namespace cairn {
 namespace {
 
-constexpr float kUnevenness = 0.06F;  // How far a smear's middle may be out, as a share of its length.
+constexpr float kUnevenness = 0.03F;  // How far a smear's middle may be out, as a share of its length.
 
 Eigen::Vector2d ray_motion(const Eigen::Vector3d& seen, const Twist& motion) {
   const Eigen::Vector3d shift = motion.head<3>() + motion.tail<3>().cross(seen);

@@ -13,7 +13,7 @@ constexpr int kFewestRanges = 30;
 bool has_ranges(const View& view) {
   int count = 0;
   for (Measurement measurement : view.measurements) {
-    add_range(view, Twist::Zero(), std::nullopt, measurement);
+    add_range(view, Twist::Zero(), 0, std::nullopt, measurement);
     if (measurement.inverse_depth * measurement.depth_weight > 5 && ++count == kFewestRanges) return true;
   }
   return false;

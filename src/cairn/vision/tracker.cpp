@@ -19,10 +19,9 @@ std::vector<LandmarkId> trusted_landmarks(const LandmarkMap& map, std::span<cons
   return landmarks;
 }
 
-constexpr float kHeavySmear = 12;  // Pixels.
-constexpr double kLead = 0.3;      // Intervals from the middle of the last step to this exposure, hedged.
-constexpr float kDepthShare =
-    0.7F;  // A sighting that is some pixels out reads the depth beside its landmark.
+constexpr float kHeavySmear = 20;    // Pixels.
+constexpr double kLead = 0.3;        // Intervals from the middle of the last step to this exposure, hedged.
+constexpr float kDepthShare = 0.7F;  // A sighting that is pixels out reads the depth beside its landmark.
 
 // A heavily blurred view is aligned again, smeared by the step that led to it and not by the one before. Its
 // rays cannot tell a turn from a shift well, so depths count too.
@@ -37,7 +36,7 @@ Fix allow_for_smear(const LandmarkMap& map, std::span<const LandmarkId> landmark
   if (Fix again = refine(map, landmarks, view, exposure); again.holds()) fix = std::move(again);
   if (view.frame.depth.empty()) return fix;
   for (Sighting& sighting : fix.sightings) {
-    add_range(view, velocity, std::nullopt, sighting.measurement);
+    add_range(view, velocity, map.calibration.shutter, std::nullopt, sighting.measurement);
     sighting.measurement.depth_weight *= kDepthShare;
   }
   fix.exposure = fit_pose(map, fix.sightings, fix.exposure, 2).exposure;
