@@ -60,6 +60,15 @@ NeuralMap camera_map() {
   return map;
 }
 
+// The same for tests/io/semantic.cairn.
+NeuralMap semantic_map() {
+  NeuralMap map = camera_map();
+  map.keyframes[0].classes = {{{40, 252}, -128, {127, -3, 5}}, {}};
+  map.sparse.object_classes = {"cup", "tv"};
+  map.keyframes[1].objects = {{1, 0.75, {0, 0.25, 0.5, 1}}, {0, 0.5, {}}};
+  return map;
+}
+
 NeuralMap random_map(std::uint64_t seed, const std::vector<std::uint32_t>& point_counts) {
   Random random(seed);
   const auto pose = [&] { return exp_se3(Twist::NullaryExpr([&] { return 9.0 * random.normal(); })); };
@@ -86,7 +95,7 @@ bool same(const NeuralMap& a, const NeuralMap& b) {
   const auto same_keyframe = [](const Keyframe& x, const Keyframe& y) {
     return x.world_from_sensor.matrix() == y.world_from_sensor.matrix() && x.stamp == y.stamp &&
            x.recording == y.recording && x.frame == y.frame && x.points == y.points && x.place == y.place &&
-           x.colours == y.colours;
+           x.colours == y.colours && x.classes == y.classes && x.objects == y.objects;
   };
   const auto same_edge = [](const PoseEdge& x, const PoseEdge& y) {
     return x.a == y.a && x.b == y.b && x.kind == y.kind && x.a_from_b.matrix() == y.a_from_b.matrix() &&
@@ -146,6 +155,10 @@ TEST(MapFile, OpensTheKeptCameraFileWhole) {
   EXPECT_TRUE(same(load_map(CAIRN_TEST_FOLDER "/camera.cairn"), camera_map()));
 }
 
+TEST(MapFile, OpensTheKeptSemanticFileWhole) {
+  EXPECT_TRUE(same(load_map(CAIRN_TEST_FOLDER "/semantic.cairn"), semantic_map()));
+}
+
 TEST(MapFile, ALidarMapHasNoSectionThatTheFirstReleaseLacks) {
   EXPECT_NO_THROW(
       open_container(serialize_map(version1_map()), "", {"field", "keyframes", "points", "edges", "places"}));
@@ -159,16 +172,10 @@ TEST(MapFile, KeepsLandmarksWithoutNeuralPointsOrAVoxel) {
   EXPECT_TRUE(same(parse_map(serialize_map(map), ""), map));
 }
 
-TEST(MapFile, KeepsObjectsAndRefusesImpossibleOnes) {
-  NeuralMap map = camera_map();
-  map.sparse.object_classes = {"cup", "tv"};
-  std::vector<Detection>& objects = map.keyframes[1].objects = {{1, 0.75, {0, 0.25, 0.5, 1}}, {0, 0.5, {}}};
-  const NeuralMap back = parse_map(serialize_map(map), "");
-  EXPECT_EQ(back.sparse, map.sparse);
-  EXPECT_EQ(back.keyframes[1].objects, objects);
-  EXPECT_TRUE(back.keyframes[2].objects.empty());
+TEST(MapFile, RefusesImpossibleObjects) {
+  NeuralMap map = semantic_map();
   for (const Detection& bad : {Detection{2, 0.5, {}}, {0, NAN, {}}, {0, 0.5, {0.5, 0, 0.25, 1}}}) {
-    objects[0] = bad;
+    map.keyframes[1].objects[0] = bad;
     EXPECT_THAT(refusal([&] { serialize_map(map); }), HasSubstr("keyframe 1 has"));
   }
 }

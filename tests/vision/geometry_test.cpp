@@ -108,6 +108,13 @@ TEST(Bundle, FindsTheReadoutTimeAndTheBiasOfDepth) {
   EXPECT_NEAR(map.calibration.depth_bias, 0.004, 0.0005);
 }
 
+TEST(Bundle, GivesADepthCameraNoBias) {
+  LandmarkMap map = scene({.depth_bias = 0.004}, 1000);
+  map.calibration.finds_bias = false;
+  adjust_all(map);
+  EXPECT_EQ(map.calibration.depth_bias, 0);
+}
+
 TEST(Bundle, ALinkPlacesAKeyframeThatSawNothing) {
   LandmarkMap map = scene({}, 300);
   const Pose step = exp_se3({0.1, 0, 0.2, 0, 0.1, 0});

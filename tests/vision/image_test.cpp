@@ -78,5 +78,18 @@ TEST(Ranging, DisparityAndDepthImagesAgree) {
   EXPECT_LT(std::ranges::count_if(errors, [](double error) { return error > 2; }), errors.size() / 20);
 }
 
+TEST(Ranging, DepthWeighsMoreOnlyUnderHeavyBlur) {
+  const sim::CameraSimulation simulation(sim::short_loop(CameraMode::kRgbd));
+  const View view(simulation.frame(5), simulation.rig(), *make_extractor("orb"));
+  const auto weight_under = [&](double pixels) {
+    Measurement middle;
+    add_range(view, Twist::Unit(4), pixels / view.rig.camera.focal.x(), std::nullopt, middle);
+    return middle.depth_weight;
+  };
+  ASSERT_GT(weight_under(0), 0);
+  EXPECT_EQ(weight_under(10), weight_under(0));
+  EXPECT_GT(weight_under(30), 1.5 * weight_under(0));
+}
+
 }  // namespace
 }  // namespace cairn

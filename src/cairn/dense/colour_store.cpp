@@ -1,6 +1,6 @@
 #include "cairn/dense/colour_store.h"
 
-#include "cairn/map/parallel.h"
+#include "cairn/core/parallel.h"
 
 namespace cairn {
 namespace {

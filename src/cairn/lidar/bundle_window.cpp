@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "cairn/map/parallel.h"
+#include "cairn/core/parallel.h"
 
 namespace cairn {
 namespace {

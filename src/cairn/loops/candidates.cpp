@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "cairn/map/parallel.h"
+#include "cairn/core/parallel.h"
 
 namespace cairn {
 namespace {

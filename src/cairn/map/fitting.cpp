@@ -1,7 +1,7 @@
 #include "cairn/map/fitting.h"
 
+#include "cairn/core/parallel.h"
 #include "cairn/core/random.h"
-#include "cairn/map/parallel.h"
 
 namespace cairn {
 namespace {

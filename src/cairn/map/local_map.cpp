@@ -2,8 +2,8 @@
 
 #include <utility>
 
+#include "cairn/core/parallel.h"
 #include "cairn/core/random.h"
-#include "cairn/map/parallel.h"
 
 namespace cairn {
 namespace {

@@ -4,7 +4,7 @@
 #include <Eigen/Eigenvalues>
 #include <array>
 
-#include "cairn/map/parallel.h"
+#include "cairn/core/parallel.h"
 
 namespace cairn {
 namespace {

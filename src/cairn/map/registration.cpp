@@ -2,8 +2,8 @@
 
 #include <Eigen/Cholesky>
 
+#include "cairn/core/parallel.h"
 #include "cairn/map/free_space.h"
-#include "cairn/map/parallel.h"
 #include "cairn/map/thinning.h"
 
 namespace cairn {

@@ -2,8 +2,8 @@
 
 #include <map>
 
+#include "cairn/core/parallel.h"
 #include "cairn/map/merging.h"
-#include "cairn/map/parallel.h"
 #include "cairn/slam/learned_scale.h"
 #include "cairn/slam/object_survey.h"
 #include "cairn/vision/bundle.h"

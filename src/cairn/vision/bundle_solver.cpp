@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "cairn/core/parallel.h"
 #include "cairn/vision/pose_system.h"
 
 namespace cairn {
@@ -12,6 +13,7 @@ namespace {
 constexpr double kKernel = 4;
 constexpr double kFarthest = 1000;  // Times the host's median depth.
 constexpr double kSettled = 1e-3;   // The share by which a last step lowers the cost.
+constexpr std::size_t kShares = 8;  // Of the points, each summed by one thread.
 
 // A step may change the self-calibration only about this much, so it takes many keyframes to move it.
 constexpr double kReadoutLeeway = 1e-3;
@@ -35,60 +37,33 @@ Eigen::Matrix3d freedom(const Bundle::Point& point) {
   return columns;
 }
 
-// The self-calibration takes the first two rows of a slot after the poses.
-class Linearisation {
+// What some of the points add to the normal equations. The self-calibration takes the first two rows of a
+// slot after the poses.
+class alignas(64) PointShare {
  public:
-  Linearisation(const LandmarkMap& map, const Bundle& bundle)
+  PointShare(const LandmarkMap& map, const Bundle& bundle, std::span<Matrix63> couplings)
       : map_(map),
         bundle_(bundle),
         last_(static_cast<int>(bundle.moving.size())),
         system_(last_ + 1),
-        sums_(bundle.points.size()),
-        couplings_(bundle.terms.size()),
+        couplings_(couplings),
         own_(last_, Matrix6d::Zero()),
-        shared_(last_, Eigen::Matrix<double, 2, 6>::Zero()) {
-    for (std::size_t i = 0; i < sums_.size(); ++i) {
-      const Eigen::Matrix3d hessian = add_terms(bundle.points[i], sums_[i]);
-      if (!bundle.points[i].fixed) eliminate(bundle.points[i], hessian, sums_[i]);
-    }
-    for (int slot = 0; slot < last_; ++slot) {
-      system_.block(slot, slot) += own_[slot];
-      system_.block(last_, slot).topRows<2>() = shared_[slot];
-    }
-    system_.block(last_, last_).topLeftCorner<2, 2>() = calibration_hessian_;
-    if (last_ == 0) return;
-    for (auto link = std::ranges::lower_bound(map.links, bundle.moving.front(), {}, &Link::b);
-         link != map.links.end(); ++link)
-      add_link(*link);
+        shared_(last_, Eigen::Matrix<double, 2, 6>::Zero()) {}
+
+  void add(const Bundle::Point& point, PointSums& sums) {
+    const Eigen::Matrix3d hessian = add_terms(point, sums);
+    if (!point.fixed) eliminate(point, hessian, sums);
   }
 
-  [[nodiscard]] double cost() const { return cost_; }
-
-  // False if there is no step.
-  bool step(double damping, LandmarkMap& map, Bundle& bundle) const {
-    const std::optional<Eigen::VectorXd> change = system_.solve(damping);
-    if (!change) return false;
-    const auto of = [&](Eigen::Index slot) -> Twist { return change->segment<6>(6 * slot); };
+  // Returns its cost.
+  double add_to(PoseSystem& system) const {
+    system += system_;
     for (int slot = 0; slot < last_; ++slot) {
-      Pose& pose = map.keyframes[bundle.moving[slot]].exposure.camera_from_world;
-      pose = orthonormalized(exp_se3(of(slot)) * pose);
+      system.block(slot, slot) += own_[slot];
+      system.block(last_, slot).topRows<2>() += shared_[slot];
     }
-    map.calibration.readout += of(last_)[0];
-    map.calibration.depth_bias += of(last_)[1];
-    for (std::size_t i = 0; i < sums_.size(); ++i) {
-      Bundle::Point& point = bundle.points[i];
-      Eigen::Vector3d gradient =
-          sums_[i].gradient + sums_[i].calibration_coupling.transpose() * of(last_).head<2>();
-      for (std::size_t t = point.first_term; t < point.end_term; ++t) {
-        if (bundle.terms[t].slot >= 0)
-          gradient.noalias() += couplings_[t].transpose() * of(bundle.terms[t].slot);
-      }
-      const Eigen::Vector3d move = -sums_[i].covariance * gradient;
-      point.direction = (point.direction + freedom(point).leftCols<2>() * move.head<2>()).normalized();
-      point.nearness = std::max(point.nearness + move.z(), point.usual_nearness / kFarthest);
-      point.nearness_error = std::sqrt(sums_[i].covariance(2, 2));
-    }
-    return true;
+    system.block(last_, last_).topLeftCorner<2, 2>() += calibration_hessian_;
+    return cost_;
   }
 
  private:
@@ -153,6 +128,71 @@ class Linearisation {
     }
   }
 
+  const LandmarkMap& map_;
+  const Bundle& bundle_;
+  int last_;
+  PoseSystem system_;
+  double cost_ = 0;
+  std::span<Matrix63> couplings_;
+  std::vector<Matrix6d> own_;  // The diagonal blocks, and below them the self-calibration's.
+  std::vector<Eigen::Matrix<double, 2, 6>> shared_;
+  Eigen::Matrix2d calibration_hessian_ = Eigen::Matrix2d::Zero();
+};
+
+class Linearisation {
+ public:
+  Linearisation(const LandmarkMap& map, const Bundle& bundle)
+      : map_(map),
+        bundle_(bundle),
+        last_(static_cast<int>(bundle.moving.size())),
+        system_(last_ + 1),
+        sums_(bundle.points.size()),
+        couplings_(bundle.terms.size()) {
+    const std::size_t chunk = sums_.size() / kShares + 1;
+    std::array<std::optional<PointShare>, kShares> shares;
+    for_each_chunk(sums_.size(), chunk, [&](std::size_t begin, std::size_t end) {
+      PointShare& share = shares[begin / chunk].emplace(map, bundle, couplings_);
+      for (std::size_t i = begin; i < end; ++i) share.add(bundle.points[i], sums_[i]);
+    });
+    for (const std::optional<PointShare>& share : shares) cost_ += share ? share->add_to(system_) : 0;
+    system_.block(last_, last_).diagonal().head<2>() +=
+        Eigen::Vector2d(kReadoutLeeway, kBiasLeeway).cwiseAbs2().cwiseInverse();
+    if (last_ == 0) return;
+    for (auto link = std::ranges::lower_bound(map.links, bundle.moving.front(), {}, &Link::b);
+         link != map.links.end(); ++link)
+      add_link(*link);
+  }
+
+  [[nodiscard]] double cost() const { return cost_; }
+
+  // False if there is no step.
+  bool step(double damping, LandmarkMap& map, Bundle& bundle) const {
+    const std::optional<Eigen::VectorXd> change = system_.solve(damping);
+    if (!change) return false;
+    const auto of = [&](Eigen::Index slot) -> Twist { return change->segment<6>(6 * slot); };
+    for (int slot = 0; slot < last_; ++slot) {
+      Pose& pose = map.keyframes[bundle.moving[slot]].exposure.camera_from_world;
+      pose = orthonormalized(exp_se3(of(slot)) * pose);
+    }
+    map.calibration.readout += of(last_)[0];
+    map.calibration.depth_bias += of(last_)[1];
+    for (std::size_t i = 0; i < sums_.size(); ++i) {
+      Bundle::Point& point = bundle.points[i];
+      Eigen::Vector3d gradient =
+          sums_[i].gradient + sums_[i].calibration_coupling.transpose() * of(last_).head<2>();
+      for (std::size_t t = point.first_term; t < point.end_term; ++t) {
+        if (bundle.terms[t].slot >= 0)
+          gradient.noalias() += couplings_[t].transpose() * of(bundle.terms[t].slot);
+      }
+      const Eigen::Vector3d move = -sums_[i].covariance * gradient;
+      point.direction = (point.direction + freedom(point).leftCols<2>() * move.head<2>()).normalized();
+      point.nearness = std::max(point.nearness + move.z(), point.usual_nearness / kFarthest);
+      point.nearness_error = std::sqrt(sums_[i].covariance(2, 2));
+    }
+    return true;
+  }
+
+ private:
   void add_link(const Link& link) {
     const int a = bundle_.slot_of(link.a);
     const int b = bundle_.slot_of(link.b);
@@ -179,10 +219,6 @@ class Linearisation {
   double cost_ = 0;
   std::vector<PointSums> sums_;
   std::vector<Matrix63> couplings_;  // Of each term's pose with its point.
-  std::vector<Matrix6d> own_;        // The diagonal blocks, and below them the self-calibration's.
-  std::vector<Eigen::Matrix<double, 2, 6>> shared_;
-  Eigen::Matrix2d calibration_hessian_ =
-      Eigen::Vector2d(kReadoutLeeway, kBiasLeeway).cwiseAbs2().cwiseInverse().asDiagonal();
 };
 
 // All that a step changes.

@@ -4,6 +4,12 @@
 
 namespace cairn {
 
+PoseSystem& PoseSystem::operator+=(const PoseSystem& other) {
+  for (const auto& [row, column, value] : other.blocks_) block(row, column) += value;
+  gradient_ += other.gradient_;
+  return *this;
+}
+
 std::optional<Eigen::VectorXd> PoseSystem::solve(double damping) const {
   std::vector<Eigen::Triplet<double>> entries;
   entries.reserve(36 * blocks_.size() + gradient_.size());

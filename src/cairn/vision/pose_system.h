@@ -23,6 +23,8 @@ class PoseSystem {
 
   auto gradient(int pose) { return gradient_.segment<6>(Eigen::Index{6} * pose); }
 
+  PoseSystem& operator+=(const PoseSystem& other);
+
   /// The step downhill, with the diagonal raised by the share `damping`.
   [[nodiscard]] std::optional<Eigen::VectorXd> solve(double damping) const;
 

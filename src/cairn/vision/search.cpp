@@ -2,6 +2,7 @@
 
 #include <Eigen/LU>
 
+#include "cairn/core/parallel.h"
 #include "cairn/features/matching.h"
 #include "cairn/vision/smear.h"
 
@@ -12,6 +13,7 @@ constexpr double kWidestAngle = 0.6;  // Its cosine.
 constexpr float kRatio = 0.85F;
 constexpr int kTriedInCell = 2;
 constexpr int kCoarsestLevel = 2;
+constexpr std::size_t kCellsInTask = 32;
 constexpr float kKeypointReach = 3;  // Pixels, at the keypoint's scale.
 
 // Lengths of smears, in pixels.
@@ -91,23 +93,33 @@ std::optional<Sighting> sight(const LandmarkMap& map, const Prospect& prospect, 
   return Sighting{prospect.landmark, *measurement, keypoint_at(landmark, view, found->pixel, reach)};
 }
 
+[[gnu::flatten]] std::optional<Prospect> prospect_of(const LandmarkMap& map, LandmarkId id, const View& view,
+                                                     const Exposure& exposure,
+                                                     const Eigen::Vector3d& centre) {
+  const Landmark& landmark = map.landmarks[id];
+  if (landmark.seen.empty()) return std::nullopt;
+  std::optional<Eigen::Vector2f> pixel = view.project(exposure.camera_from_world * landmark.position);
+  if (pixel && !exposure.sweep.isZero(0))
+    pixel = view.project(exposure.see(landmark.position, 1, view.row(*pixel)));
+  if (!pixel) return std::nullopt;
+  const Eigen::Vector3d before =
+      landmark.position - map.keyframes[landmark.seen.back().keyframe].exposure.centre();
+  if (!(before.normalized().dot((landmark.position - centre).normalized()) > kWidestAngle))
+    return std::nullopt;
+  return Prospect{id, *pixel, static_cast<int>(landmark.seen.size())};
+}
+
 }  // namespace
 
-[[gnu::flatten]] std::vector<Prospect> predict(const LandmarkMap& map, std::span<const LandmarkId> landmarks,
-                                               const View& view, const Exposure& exposure) {
+std::vector<Prospect> predict(const LandmarkMap& map, std::span<const LandmarkId> landmarks, const View& view,
+                              const Exposure& exposure) {
   const Eigen::Vector3d centre = exposure.centre();
+  std::vector<std::optional<Prospect>> all(landmarks.size());
+  for_each_index(all.size(),
+                 [&](std::size_t i) { all[i] = prospect_of(map, landmarks[i], view, exposure, centre); });
   std::vector<Prospect> prospects;
-  for (const LandmarkId id : landmarks) {
-    const Landmark& landmark = map.landmarks[id];
-    if (landmark.seen.empty()) continue;
-    std::optional<Eigen::Vector2f> pixel = view.project(exposure.camera_from_world * landmark.position);
-    if (pixel && !exposure.sweep.isZero(0))
-      pixel = view.project(exposure.see(landmark.position, 1, view.row(*pixel)));
-    if (!pixel) continue;
-    const Eigen::Vector3d before =
-        landmark.position - map.keyframes[landmark.seen.back().keyframe].exposure.centre();
-    if (before.normalized().dot((landmark.position - centre).normalized()) > kWidestAngle)
-      prospects.push_back({id, *pixel, static_cast<int>(landmark.seen.size())});
+  for (const std::optional<Prospect>& prospect : all) {
+    if (prospect) prospects.push_back(*prospect);
   }
   std::ranges::stable_sort(prospects, std::greater{}, &Prospect::views);
   return prospects;
@@ -116,10 +128,15 @@ std::optional<Sighting> sight(const LandmarkMap& map, const Prospect& prospect, 
 std::vector<Sighting> match_near(const LandmarkMap& map, std::span<const Prospect> prospects,
                                  const View& view, float radius) {
   std::vector<std::pair<int, LandmarkId>> claims(view.measurements.size(), {view.match_distance + 1, 0});
-  for (const Prospect& prospect : prospects) {
-    const Nearest nearest = nearest_keypoint(map.landmarks[prospect.landmark], view, prospect.pixel, radius);
+  std::vector<Nearest> found(prospects.size());
+  for_each_index(found.size(), [&](std::size_t i) {
+    found[i] = nearest_keypoint(map.landmarks[prospects[i].landmark], view, prospects[i].pixel, radius);
+  });
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    const Nearest& nearest = found[i];
     if (static_cast<float>(nearest.distance) < kRatio * static_cast<float>(nearest.rival))
-      claims[nearest.keypoint] = std::min(claims[nearest.keypoint], {nearest.distance, prospect.landmark});
+      claims[nearest.keypoint] =
+          std::min(claims[nearest.keypoint], {nearest.distance, prospects[i].landmark});
   }
   std::vector<Sighting> sightings;
   for (int i = 0; i < std::ssize(claims); ++i) {
@@ -156,22 +173,37 @@ Search align_landmarks(const LandmarkMap& map, std::span<const Prospect> prospec
     int tried = 0;
     int found = 0;
   };
+  struct Attempt {
+    std::size_t cell;
+    int round = 0;
+    std::optional<Sighting> sighting{};
+  };
   std::vector<Cell> cells(view.grid.size());
+  std::vector<Attempt> attempts;
+  attempts.reserve(prospects.size());
+  for (const Prospect& prospect : prospects)
+    attempts.push_back({static_cast<std::size_t>(view.grid.cell(prospect.pixel))});
+  std::vector<std::vector<std::size_t>> tasks(chunk_count(cells.size(), kCellsInTask));
+  for (std::size_t i = 0; i < attempts.size(); ++i) tasks[attempts[i].cell / kCellsInTask].push_back(i);
+
   Search search;
-  std::vector<Prospect> waiting(prospects.begin(), prospects.end());
   // Where texture is scarce, the cells that have some get a second round.
   for (int round = 1; round <= 2 && std::ssize(search.sightings) < view.grid.size() / 3; ++round) {
-    std::erase_if(waiting, [&](const Prospect& prospect) {
-      Cell& cell = cells[view.grid.cell(prospect.pixel)];
-      if (cell.found >= round || cell.tried >= kTriedInCell * round) return false;
-      ++cell.tried;
-      search.tried.push_back(prospect.landmark);
-      if (const std::optional<Sighting> sighting = sight(map, prospect, view, exposure)) {
-        search.sightings.push_back(*sighting);
-        ++cell.found;
+    for_each_chunk(tasks.size(), 1, [&](std::size_t task, std::size_t) {
+      for (const std::size_t i : tasks[task]) {
+        Attempt& attempt = attempts[i];
+        Cell& cell = cells[attempt.cell];
+        if (attempt.round > 0 || cell.found >= round || cell.tried >= kTriedInCell * round) continue;
+        attempt = {attempt.cell, round, sight(map, prospects[i], view, exposure)};
+        ++cell.tried;
+        cell.found += attempt.sighting ? 1 : 0;
       }
-      return true;
     });
+    for (std::size_t i = 0; i < attempts.size(); ++i) {
+      if (attempts[i].round != round) continue;
+      search.tried.push_back(prospects[i].landmark);
+      if (attempts[i].sighting) search.sightings.push_back(*attempts[i].sighting);
+    }
   }
   return search;
 }
