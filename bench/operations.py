@@ -32,12 +32,17 @@ def measure(cairn: Path, recording: Path, out: Path, repeat: int) -> dict[str, s
             return "refused"
         return f"{1000 * median(one.seconds for one in runs):.0f}"
 
-    whole = run([cairn, "run", recording, "-o", out / "whole"])
-    summary = json.loads((out / "whole/summary.json").read_text())
+    wholes, shorts, summaries = [], [], []
+    for _ in range(repeat):
+        wholes.append(run([cairn, "run", recording, "-o", out / "whole"]))
+        summaries.append(json.loads((out / "whole/summary.json").read_text()))
+        tenth = f":{summaries[0]['frames'] // 10}"
+        shorts.append(
+            run([cairn, "run", recording, "-o", out / "short", "--frames", tenth], (0, MOSTLY_LOST))
+        )
+    whole, short = (sorted(runs, key=lambda one: one.seconds)[repeat // 2] for runs in (wholes, shorts))
+    summary = sorted(summaries, key=lambda one: one["slowest_frame_seconds"])[repeat // 2]
     frames, saved = summary["frames"], out / "whole/map.cairn"
-    short = run(
-        [cairn, "run", recording, "-o", out / "short", "--frames", f":{frames // 10}"], (0, MOSTLY_LOST)
-    )
     middle = f"{frames // 2}:{frames // 2 + 1}"
     return {
         "recording": recording.name,
@@ -65,7 +70,7 @@ def measure(cairn: Path, recording: Path, out: Path, repeat: int) -> dict[str, s
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench.operations", description=__doc__)
     parser.add_argument("recordings", type=Path, nargs="+", help="each of ten frames or more")
-    parser.add_argument("--repeat", type=int, default=1, help="for the short commands; the median counts")
+    parser.add_argument("--repeat", type=int, default=1, help="the median counts")
     parser.add_argument("--cairn", type=Path, default=Path("build/bin/cairn"))
     args = parser.parse_args()
     columns = []

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cairn/core/parallel.h"
 #include "cairn/map/classes.h"
 
 namespace cairn {
@@ -48,6 +49,21 @@ void erase_dropped(Keyframe& keyframe) {
   keyframe.points.shrink_to_fit();
   if (!keyframe.colours.empty()) keyframe.colours.resize(kept);
   if (!keyframe.classes.empty()) keyframe.classes.resize(kept);
+}
+
+// The nearest point on the same spot of the same surface, in a field of half-size voxels.
+PointId twin_of(const NeuralPoint& point, const NeuralField& field) {
+  PointId twin = kNoPoint;
+  float least = kSameSpot * 2 * field.voxel_size();
+  const Eigen::Vector3f normal = point.normal();
+  field.for_each_near(point.position, 2, [&](PointId id) {
+    const float distance = (field.point(id).position - point.position).norm();
+    if (distance < least && field.point(id).normal().dot(normal) > kOtherSide) {
+      least = distance;
+      twin = id;
+    }
+  });
+  return twin;
 }
 
 void merge_piece(NeuralMap& map, const std::vector<KeyframeId>& piece) {
@@ -101,33 +117,29 @@ void merge_passes(NeuralMap& map, const std::vector<KeyframeId>& newer,
                   const std::vector<KeyframeId>& older) {
   if (newer.empty() || older.empty()) return;
   const Pose field_from_world = map.keyframes[newer.front()].world_from_sensor.inverse();
-  const auto for_each_point = [&](const std::vector<KeyframeId>& ids, const auto& visit) {
-    for (const KeyframeId id : ids) {
-      Keyframe& keyframe = map.keyframes[id];
-      const PointMove move(field_from_world * keyframe.world_from_sensor);
-      for (std::size_t i = 0; i < keyframe.points.size(); ++i)
-        visit({&keyframe, i}, move(unpack(keyframe.points[i], map.voxel_size)));
-    }
-  };
 
   // Half-size voxels, so that points from differently placed grids do not hide one another.
   NeuralField field(map.voxel_size / 2, map.decoder);
   std::vector<StoredPoint> sources;
-  for_each_point(older, [&](StoredPoint stored, const NeuralPoint& point) {
-    if (field.insert(point) != kNoPoint) sources.push_back(stored);
-  });
-  for_each_point(newer, [&](StoredPoint stored, const NeuralPoint& point) {
-    const StoredPoint* twin = nullptr;
-    float least = kSameSpot * map.voxel_size;
-    field.for_each_near(point.position, 2, [&](PointId id) {
-      const float distance = (field.point(id).position - point.position).norm();
-      if (distance < least && field.point(id).normal().dot(point.normal()) > kOtherSide) {
-        least = distance;
-        twin = &sources[id];
-      }
+  for (const KeyframeId id : older) {
+    Keyframe& keyframe = map.keyframes[id];
+    const PointMove move(field_from_world * keyframe.world_from_sensor);
+    for (std::size_t i = 0; i < keyframe.points.size(); ++i) {
+      if (field.insert(move(unpack(keyframe.points[i], map.voxel_size))) != kNoPoint)
+        sources.push_back({&keyframe, i});
+    }
+  }
+  for (const KeyframeId id : newer) {
+    Keyframe& keyframe = map.keyframes[id];
+    const PointMove move(field_from_world * keyframe.world_from_sensor);
+    std::vector<PointId> twins(keyframe.points.size());
+    for_each_index(twins.size(), [&](std::size_t i) {
+      twins[i] = twin_of(move(unpack(keyframe.points[i], map.voxel_size)), field);
     });
-    if (twin != nullptr) drop_less_stable(*twin, stored);
-  });
+    for (std::size_t i = 0; i < twins.size(); ++i) {
+      if (twins[i] != kNoPoint) drop_less_stable(sources[twins[i]], {&keyframe, i});
+    }
+  }
 
   for (const std::vector<KeyframeId>* ids : {&newer, &older}) {
     for (const KeyframeId id : *ids) erase_dropped(map.keyframes[id]);
