@@ -45,11 +45,11 @@ TEST(BlurGauge, ScoresFallWithTheLengthOfTheBlur) {
 
 TEST(BlurGauge, FlagsBlurButNeitherDimLightNorAPlainWall) {
   const GreyImage scene = boxes(320, 240);
-  GreyImage dim = scene;
+  GreyImage dim = boxes(320, 240);
   as_mat(dim) *= 0.4;
-  GreyImage half_plain = scene;
+  GreyImage half_plain = boxes(320, 240);
   as_mat(half_plain).colRange(0, 220) = 128;
-  GreyImage plain = scene;
+  GreyImage plain(320, 240);
   as_mat(plain) = 128;
 
   BlurGauge gauge;

@@ -76,7 +76,7 @@ PointImage DepthGrid::measure(const Frame& frame) const {
 
 std::optional<Eigen::Vector2f> DepthGrid::pixel(const Eigen::Vector3f& point) const {
   if (point.z() <= 0 || !field_of_view_.contains(point.hnormalized())) return {};
-  const Eigen::Vector2f at = camera().pixel(point.hnormalized().cast<double>()).cast<float>();
+  Eigen::Vector2f at = camera().pixel(point.hnormalized().cast<double>()).cast<float>();
   const Eigen::Array2f size = Eigen::Array2i(camera().width, camera().height).cast<float>();
   if (!(at.array() >= -0.5F && at.array() <= size - 0.5F).all()) return {};
   return at;

@@ -10,7 +10,7 @@ namespace fs = std::filesystem;
 
 std::optional<fs::path> find_imu_file(const std::vector<fs::path>& folders) {
   for (const fs::path& folder : folders) {
-    const fs::path path = folder / "imu0" / "data.csv";
+    fs::path path = folder / "imu0" / "data.csv";
     if (std::error_code absent; fs::is_regular_file(path, absent)) return path;
   }
   return std::nullopt;

@@ -19,7 +19,7 @@ std::optional<std::string> name_of(const std::optional<Mount>& mount) {
 template <typename Sample>
 std::optional<Sample> FrameQueue::Lane<Sample>::take() {
   if (pushed - samples.size() >= readable) return std::nullopt;
-  const Sample sample = samples.front();
+  Sample sample = samples.front();
   samples.pop_front();
   return sample;
 }
