@@ -1,10 +1,13 @@
 #include <gtest/gtest.h>
 
+#include <Eigen/Cholesky>
+
 #include <numeric>
 
 #include "cairn/core/random.h"
 #include "cairn/vision/bundle.h"
 #include "cairn/vision/pose_fit.h"
+#include "cairn/vision/pose_system.h"
 #include "cairn/vision/two_view.h"
 
 namespace cairn {
@@ -106,6 +109,28 @@ TEST(Bundle, FindsTheReadoutTimeAndTheBiasOfDepth) {
   adjust_all(map);
   EXPECT_NEAR(map.calibration.readout, 0.025, 0.001);
   EXPECT_NEAR(map.calibration.depth_bias, 0.004, 0.0005);
+}
+
+TEST(PoseSystem, SolvesAsADenseMatrixDoes) {
+  constexpr Eigen::Index kPoses = 12;
+  Random random(1);
+  PoseSystem system(kPoses);
+  Eigen::MatrixXd dense = 1e-3 * Eigen::MatrixXd::Identity(6 * kPoses, 6 * kPoses);
+  Eigen::VectorXd gradient(6 * kPoses);
+  const auto add = [&](Eigen::Index row, Eigen::Index column, const Matrix6d& value) {
+    system.block(static_cast<int>(row), static_cast<int>(column)) += value;
+    dense.block<6, 6>(6 * row, 6 * column) += value;
+  };
+  for (Eigen::Index i = 0; i < kPoses; ++i) {
+    system.gradient(static_cast<int>(i)) = gradient.segment<6>(6 * i) = Twist::Constant(random.normal());
+    add(i, i, 40 * Matrix6d::Identity());
+    for (const Eigen::Index other : {i - 1, i / 3 - 1}) {
+      if (other >= 0) add(i, other, Matrix6d::NullaryExpr([&] { return double{random.normal()}; }));
+    }
+  }
+  EXPECT_TRUE(system.solve(0).value().isApprox(-dense.llt().solve(gradient), 1e-10));
+  add(3, 3, -100 * Matrix6d::Identity());
+  EXPECT_FALSE(system.solve(0));
 }
 
 TEST(Bundle, GivesADepthCameraNoBias) {

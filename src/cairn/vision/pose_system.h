@@ -35,6 +35,8 @@ class PoseSystem {
     Matrix6d value = Matrix6d::Zero();
   };
 
+  [[nodiscard]] Eigen::VectorXi places() const;
+
   tsl::robin_map<std::int64_t, std::size_t> index_;
   std::vector<Block> blocks_;
   Eigen::VectorXd gradient_;
