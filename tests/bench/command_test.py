@@ -26,7 +26,7 @@ class CommandTest(unittest.TestCase):
         result = self.bench("--end", "10", "--starts", "2")
         self.assertEqual(result.returncode, 0, result.stderr)
         for system, row in zip(("Cairn", "KISS-ICP"), result.stdout.splitlines()[2:], strict=True):
-            self.assertRegex(row, rf"street +\| {system} +\| +10/10 \| +100\.0 \| +\S+ \| +0\.\d\d\d \|")
+            self.assertRegex(row, rf"street +\| {system} +\| +10/10 \| +100\.0 \| +\S+ \| +0\.\d{{4}} \|")
             second_start = self.out / f"street/{system.lower()}-from-1/trajectory.tum"
             self.assertAlmostEqual(float(second_start.read_text().split()[0]), 0.1)
 
