@@ -96,7 +96,7 @@ class View(DriveTest):
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as run:
             self.port = int(ADDRESS.search(run.stderr.readline())[1])
             answers = set()
-            with contextlib.suppress(ConnectionError):
+            with contextlib.suppress(ConnectionError, http.client.HTTPException):  # The run ends mid-answer.
                 while True:
                     answers.add(self.get("/scene")[0])
         self.assertEqual(run.returncode, 0)
