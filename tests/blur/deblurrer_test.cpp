@@ -4,6 +4,7 @@
 
 #include "cairn/sim/camera_simulation.h"
 #include "cairn/vision/mapper.h"
+#include "cairn/vision/smear_probe.h"
 
 namespace cairn {
 namespace {
@@ -26,17 +27,27 @@ Fix fix_of(std::size_t found) {
   return fix;
 }
 
-TEST(ShutterTimer, FindsTheExposureFromSharpPatches) {
-  constexpr std::size_t kFrame = 45;
-  const sim::CameraSimulation sharp = gallery(0);
-  const Twist velocity = 10 *
-                         log_se3(sharp.truth()[kFrame - 1].world_from_sensor.inverse() *
-                                 sharp.truth()[kFrame + 1].world_from_sensor) /
-                         2;
+// A map of one sharp keyframe, and the camera's true velocity there.
+class SharpKeyframe : public testing::Test {
+ protected:
+  static constexpr std::size_t kFrame = 45;
+
+  SharpKeyframe() {
+    const sim::CameraSimulation sharp = gallery(0);
+    velocity = 10 *
+               log_se3(sharp.truth()[kFrame - 1].world_from_sensor.inverse() *
+                       sharp.truth()[kFrame + 1].world_from_sensor) /
+               2;
+    map.calibration.shutter = 1e-5;  // Blur is minded, but not yet known.
+    mapper.add_keyframe(map, view_of(sharp, kFrame), {}, Twist::Zero());
+  }
+
   LandmarkMap map;
-  map.calibration.shutter = 1e-5;  // Blur is minded, but not yet known.
   Mapper mapper;
-  mapper.add_keyframe(map, view_of(sharp, kFrame), {}, Twist::Zero());
+  Twist velocity;
+};
+
+TEST_F(SharpKeyframe, ShowsTheExposureOfALaterView) {
   for (const double exposure : {0.0, 0.1}) {
     const std::shared_ptr<const View> view = view_of(gallery(exposure), kFrame);
     const Fix fix = refine(map, map.keyframes[0].landmarks, *view, {});
@@ -44,6 +55,30 @@ TEST(ShutterTimer, FindsTheExposureFromSharpPatches) {
     for (int i = 0; i < 4; ++i) timer.observe(map, *view, fix, velocity);
     EXPECT_NEAR(timer.seconds(), exposure, 0.04);  // The lengths tried are 30 to 50 % apart.
   }
+}
+
+TEST_F(SharpKeyframe, CorrectsTheSmearOfALaterView) {
+  const std::shared_ptr<const View> view = view_of(gallery(0.1), kFrame);
+  Fix fix = refine(map, map.keyframes[0].landmarks, *view, {});
+  map.calibration.shutter = 0.1;
+  const auto miss = [&](const Twist& pace) {
+    return middle_smear(view->rig.camera, map.keyframes[0].depth, (pace - velocity) * 0.1);
+  };
+  for (const double error : {-0.3, 0.3}) {
+    fix.exposure.pace = velocity + error * Twist::Unit(3);
+    EXPECT_LT(miss(fit_pace(map, *view, fix)), 0.5 * miss(fix.exposure.pace));
+  }
+}
+
+TEST_F(SharpKeyframe, IsWantedAgainOnlyIfItWasBlurredAndTheViewIsNot) {
+  const std::shared_ptr<const View> view = view_of(gallery(0), kFrame);
+  Fix fix = refine(map, map.keyframes[0].landmarks, *view, {});
+  map.calibration.shutter = 0.1;
+  EXPECT_FALSE(Mapper::wants(map, view->rig.camera, fix));
+  map.keyframes[0].exposure.pace = Twist::Unit(4);
+  EXPECT_TRUE(Mapper::wants(map, view->rig.camera, fix));
+  fix.exposure.pace = Twist::Unit(3);
+  EXPECT_FALSE(Mapper::wants(map, view->rig.camera, fix));
 }
 
 TEST(Deblurrer, RestoresOnlyBlurredFramesThatTrackPoorlyAndKeepsTheBetter) {

@@ -107,14 +107,33 @@ TEST(Patch, IsFoundMoreOftenInABlurredImageOnceSmearedAlike) {
   EXPECT_GT(found({15, 0}), 1.3 * found({0, 0}));
 }
 
-TEST(Smears, OnlyBlurThatTheLookLacksIsAddedToIt) {
-  const auto excess = [](const Eigen::Vector2f& view, const Eigen::Vector2f& look) {
-    return Smears{view, look}.excess();
+TEST(Patch, ThatIsBlurredIsFoundMoreOftenInAnImageSmearedAlike) {
+  const GreyImage scene = boxes(320, 240);
+  const Pyramid sharp = make_pyramid(scene);
+  const Pyramid blurred = make_pyramid(smeared(scene, 15));
+  const auto found = [&](const Eigen::Vector2f& smear) {
+    int count = 0;
+    for (int i = 0; i < 100; ++i) {
+      const Eigen::Vector2f pixel = (Eigen::Array2i(i % 10, i / 10) * 18 + 40).cast<float>();
+      const auto at = Patch(blurred, 1, pixel)
+                          .align(sharp, pixel + Eigen::Vector2f(2, -1), Eigen::Matrix2f::Identity(), smear);
+      count += static_cast<int>(at && (at->pixel - pixel).norm() < 0.5);
+    }
+    return count;
   };
-  EXPECT_TRUE(excess({0, 5}, {0, -3}).isApprox(Eigen::Vector2f(0, 4)));
-  EXPECT_TRUE(excess({0, 5}, {9, 0}).isApprox(Eigen::Vector2f(0, 5)));
-  EXPECT_TRUE(excess({0, 5}, {0, 9}).isZero());
-  EXPECT_TRUE(excess({0, 0}, {0, 0}).isZero());
+  EXPECT_GT(found({15, 0}), 75);
+  EXPECT_GT(found({15, 0}), 1.3 * found({0, 0}));
+}
+
+TEST(Smears, EachGetsOnlyTheBlurThatItLacks) {
+  const auto lacking = [](const Eigen::Vector2f& view, const Eigen::Vector2f& look) {
+    const Smears added = Smears{view, look}.lacking();
+    return Eigen::Vector4f(added.view.x(), added.view.y(), added.look.x(), added.look.y()).cwiseAbs().eval();
+  };
+  EXPECT_TRUE(lacking({0, 5}, {0, -3}).isApprox(Eigen::Vector4f(0, 0, 0, 4)));
+  EXPECT_TRUE(lacking({0, 5}, {9, 0}).isApprox(Eigen::Vector4f(9, 0, 0, 5)));
+  EXPECT_TRUE(lacking({0, 3}, {0, 5}).isApprox(Eigen::Vector4f(0, 4, 0, 0)));
+  EXPECT_TRUE(lacking({0, 0}, {0, 0}).isZero());
 }
 
 }  // namespace

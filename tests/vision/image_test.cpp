@@ -81,14 +81,16 @@ TEST(Ranging, DisparityAndDepthImagesAgree) {
 TEST(Ranging, DepthWeighsMoreOnlyUnderHeavyBlur) {
   const sim::CameraSimulation simulation(sim::short_loop(CameraMode::kRgbd));
   const View view(simulation.frame(5), simulation.rig(), *make_extractor("orb"));
-  const auto weight_under = [&](double pixels) {
+  const auto weight_under = [&](double pixels, double shutter = 0.2) {
     Measurement middle;
-    add_range(view, Twist::Unit(4), pixels / view.rig.camera.focal.x(), std::nullopt, middle);
+    add_range(view, Twist::Unit(4) * pixels / view.rig.camera.focal.x() / shutter, shutter, std::nullopt,
+              middle);
     return middle.depth_weight;
   };
   ASSERT_GT(weight_under(0), 0);
   EXPECT_EQ(weight_under(10), weight_under(0));
   EXPECT_GT(weight_under(30), 1.5 * weight_under(0));
+  EXPECT_EQ(weight_under(60, 0.03), weight_under(0));  // The depth image is as blurred.
 }
 
 }  // namespace

@@ -49,8 +49,8 @@ void Deblurrer::learn(LandmarkMap& map, const View& view, const Fix& fix, const 
   if (!log.restored) shutter_.observe(map, view, fix, velocity);
   constexpr double kShortestShutter = 1e-5;  // Not 0, or landmarks would not keep the patches that time it.
   map.calibration.shutter = std::max(shutter_.seconds(), kShortestShutter);
-  const Eigen::Vector3d ahead(0, 0, map.keyframes.back().depth);
-  log.smear = smear_ = image_motion(view.rig.camera, ahead, velocity * map.calibration.shutter).norm();
+  log.smear = smear_ =
+      middle_smear(view.rig.camera, map.keyframes.back().depth, fix.exposure.pace * map.calibration.shutter);
 }
 
 std::shared_ptr<const View> Deblurrer::restore(const View& view) {

@@ -1,8 +1,8 @@
 #include "cairn/blur/shutter.h"
 
-#include <Eigen/LU>
+#include <algorithm>
 
-#include "cairn/vision/smear.h"
+#include "cairn/vision/smear_probe.h"
 
 namespace cairn {
 namespace {
@@ -15,19 +15,17 @@ constexpr int kTimedLevel = 2;
 constexpr float kLeastSpeed = 40;    // Pixels a second.
 constexpr float kLeastExcess = 0.7;  // As a share of the speed.
 
-// Pixels. Nothing if the patch was not found under any smear.
-std::optional<float> best_length(const Look& look, const Pyramid& coarse, const View& view,
-                                 const Eigen::Vector2f& pixel, const Eigen::Matrix2f& warp,
-                                 const Eigen::Vector2f& direction) {
+// Nothing if the patch was not found under any smear. `speed` is that of the blur which the look lacks.
+std::optional<float> best_seconds(const SmearProbe& probe, float speed) {
   std::optional<float> best;
   float highest = 0;
   for (const float length : {0.F, 4.F, 6.F, 9.F, 13.F, 18.F, 25.F, 34.F, 46.F, 62.F}) {
-    const std::optional<Alignment> found =
-        Patch(coarse, kTimedLevel, look.pixel, warp.inverse() * direction * length)
-            .align(view.pyramid, pixel, warp);
-    if (found && found->correlation > highest) {
-      best = length;
-      highest = found->correlation;
+    const float seconds = length / speed;
+    const float likeness =
+        probe.likeness({probe.speeds.view * seconds, probe.speeds.look * seconds}, kTimedLevel).value_or(0);
+    if (likeness > highest) {
+      best = seconds;
+      highest = likeness;
     }
   }
   return best;
@@ -36,24 +34,19 @@ std::optional<float> best_length(const Look& look, const Pyramid& coarse, const 
 }  // namespace
 
 void ShutterTimer::observe(const LandmarkMap& map, const View& view, const Fix& fix, const Twist& velocity) {
-  Exposure second = fix.exposure;  // As if the shutter were open for that long.
-  second.smear = velocity;
+  // The fix's own pace was fitted to the present estimate, and would only confirm it.
+  Exposure exposure = fix.exposure;
+  exposure.pace = velocity;
   int taken = 0;
   const std::size_t stride = fix.sightings.size() / kTriedInFrame + 1;
   for (std::size_t i = 0; i < fix.sightings.size() && taken < kSamplesInFrame; i += stride) {
-    const Sighting& sighting = fix.sightings[i];
-    const Landmark& landmark = map.landmarks[sighting.landmark];
-    const std::shared_ptr<const Pyramid> coarse = landmark.look ? landmark.look->coarse.lock() : nullptr;
-    if (!coarse) continue;
-    const Eigen::Matrix2f warp = warp_of(map, *landmark.look, landmark.position, view, second);
-    const Smears speeds = smears_of(map, *landmark.look, landmark.position, view, second, 1);
-    const float speed = speeds.excess().norm();
-    if (speed < std::max(kLeastSpeed, kLeastExcess * speeds.view.norm())) continue;
-    const Eigen::Vector2f pixel =
-        view.rig.camera.pixel(sighting.measurement.ray.cast<double>()).cast<float>();
+    const std::optional<SmearProbe> probe = SmearProbe::at(map, fix.sightings[i], view, exposure);
+    if (!probe) continue;
+    const float speed = probe->speeds.lacking().look.norm();
+    if (speed < std::max(kLeastSpeed, kLeastExcess * probe->speeds.view.norm())) continue;
     ++taken;
-    if (const auto length = best_length(*landmark.look, *coarse, view, pixel, warp, speeds.view.normalized()))
-      samples_.push_back({*length / speed, speed});
+    if (const std::optional<float> seconds = best_seconds(*probe, speed))
+      samples_.push_back({*seconds, speed});
   }
   while (samples_.size() > kMostSamples) samples_.pop_front();
 }

@@ -54,7 +54,7 @@ const FrameLog& CameraSlam::add(const std::shared_ptr<const View>& view, const A
     session_.polish(numbered.index - kFramesUnpolished, numbered.index - kFramesUnpolished + 1);
   session_.tracking_seconds += whole.seconds();
 
-  if (fix && Mapper::wants(map(), *fix)) add_keyframe(numbered, *fix);
+  if (fix && Mapper::wants(map(), numbered.view->rig.camera, *fix)) add_keyframe(numbered, *fix);
   if (fix && dense_)
     dense_->label(numbered.view->frame, odom_from_world_ * tracker_->camera_from_world().inverse(),
                   tracker_->velocity());
@@ -74,12 +74,14 @@ std::optional<Fix> CameraSlam::track(std::shared_ptr<const View>& tracked, BlurL
   Fix fix = deblurrer_ ? deblurrer_->track(tracked, blur, attempt) : attempt(*tracked);
   const View& view = *tracked;
   // The longer it is lost, the less its last pose says.
-  bool holds = starter_.waiting().size() < kPatience ? fix.holds() : fix.recognises();
+  const bool near = tracker_->is_near(view.frame.stamp);
+  bool holds = near ? fix.holds() : fix.holds_from_afar();
+  if (starter_.waiting().size() >= kPatience) holds = fix.recognises();
   if (dense_ && !fix.firm() && !view.frame.depth.empty())
     holds |= track_by_depth(view, tracker_->predict(view.frame.stamp, forecast), fix);
   if (!holds) return std::nullopt;
   tracker_->accept(view.frame.stamp, fix);
-  if (deblurrer_) deblurrer_->learn(map(), view, fix, tracker_->velocity(), blur);
+  if (deblurrer_ && near) deblurrer_->learn(map(), view, fix, tracker_->velocity(), blur);
   if (objects_) judge_movable(map(), view, fix);
   Mapper::account(map(), view, fix);
   return fix;
@@ -147,7 +149,8 @@ void CameraSlam::track_waiting() {
        ++view) {
     if (view->index + 1 == session_.frames.size()) continue;
     const Fix fix = tracker.track(map(), *view->view);
-    failures = fix.holds() ? 0 : failures + 1;
+    failures =
+        (tracker.is_near(view->view->frame.stamp) ? fix.holds() : fix.holds_from_afar()) ? 0 : failures + 1;
     if (failures > 0) continue;
     tracker.accept(view->view->frame.stamp, fix);
     if (!session_.frames[view->index].log.lost.empty()) note(*view, fix);

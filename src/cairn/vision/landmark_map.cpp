@@ -80,6 +80,7 @@ void LandmarkMap::deform(std::span<const Pose> world_from_cameras, std::span<con
     Vantage& keyframe = keyframes[id];
     keyframe.exposure.camera_from_world = world_from_cameras[id].inverse();
     keyframe.exposure.sweep.head<3>() *= stretches[id];
+    keyframe.exposure.pace.head<3>() *= stretches[id];
     keyframe.velocity.head<3>() *= stretches[id];
     keyframe.depth *= stretches[id];
     keyframe.unit *= stretches[id];

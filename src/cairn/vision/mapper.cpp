@@ -23,6 +23,8 @@ constexpr float kRichLandmarkGap = 0.6F;  // The same once this share of the cel
 constexpr float kRichShare = 0.4F;
 constexpr float kMostFineSlack = 0.06F;  // Pixels; see Patch::slack.
 constexpr float kTellingSmear = 5;       // Pixels.
+constexpr float kSpoilingSmear =
+    8;  // A keyframe with this much more than twice a view's does not stand for it.
 
 std::shared_ptr<const Look> take_look(const LandmarkMap& map, const View& view, const Eigen::Vector2f& ray,
                                       int level, const std::shared_ptr<const Pyramid>& coarse) {
@@ -69,12 +71,18 @@ void Mapper::account(LandmarkMap& map, const View& view, const Fix& fix) {
   }
 }
 
-bool Mapper::wants(const LandmarkMap& map, const Fix& fix) {
+bool Mapper::wants(const LandmarkMap& map, const Camera& camera, const Fix& fix) {
   std::vector<LandmarkMap::Neighbour> neighbours = map.neighbours(fix.landmarks());
   if (neighbours.empty()) neighbours.push_back({map.newest(), 0});
   double novelty = std::numeric_limits<double>::infinity();
-  for (const auto& [id, shared] : neighbours)
-    novelty = std::min(novelty, map.keyframes[id].distance_to(fix.exposure.camera_from_world));
+  for (const auto& [id, shared] : neighbours) {
+    const Vantage& keyframe = map.keyframes[id];
+    const auto smear = [&](const Exposure& exposure) {
+      return middle_smear(camera, keyframe.depth, exposure.pace * map.calibration.shutter);
+    };
+    if (smear(keyframe.exposure) > 2 * smear(fix.exposure) + kSpoilingSmear) continue;
+    novelty = std::min(novelty, keyframe.distance_to(fix.exposure.camera_from_world));
+  }
   const std::size_t found = fix.sightings.size();
   const bool starved =
       found < kFewLandmarks || 5 * found < 2 * map.keyframes[neighbours[0].keyframe].landmarks.size();
@@ -97,8 +105,6 @@ void Mapper::add_keyframe(LandmarkMap& map, std::shared_ptr<const View> view, co
   if (std::abs(map.calibration.readout) > kLeastReadout && !fix.sightings.empty())
     now.tail<3>() = fix.exposure.sweep.tail<3>() / map.calibration.readout;
   map.set_velocity(id, now);
-  Exposure exposure = fix.exposure;
-  exposure.smear = now * map.calibration.shutter;
   for (Sighting sighting : fix.sightings) {
     Landmark& landmark = map.landmarks[sighting.landmark];
     if (landmark.seen.empty()) continue;
@@ -107,7 +113,7 @@ void Mapper::add_keyframe(LandmarkMap& map, std::shared_ptr<const View> view, co
     map.observe(sighting.landmark, id, sighting.measurement);
     if (sighting.keypoint >= 0 && !landmark.fixed)
       landmark.descriptor = view->features.descriptors[sighting.keypoint];
-    if (!outdated(map, landmark, *view, exposure)) continue;
+    if (!outdated(map, landmark, *view, fix.exposure)) continue;
     const int level = landmark.look ? landmark.look->patch.level()
                                     : level_of(*view, view->features.keypoints[sighting.keypoint]);
     landmark.look = take_look(map, *view, sighting.measurement.ray, level, coarse_.front());

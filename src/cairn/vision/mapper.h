@@ -13,8 +13,8 @@ class Mapper {
   /// Notes which landmarks a tracked view found, and removes those that are rarely found.
   static void account(LandmarkMap& map, const View& view, const Fix& fix);
 
-  /// Whether the view shows enough that is new, or from far enough away.
-  static bool wants(const LandmarkMap& map, const Fix& fix);
+  /// Whether the view shows enough that is new, or from far enough away, or much more sharply.
+  static bool wants(const LandmarkMap& map, const Camera& camera, const Fix& fix);
 
   /// Makes the view the newest keyframe, with new landmarks wherever it has none. `velocity` is the camera's.
   void add_keyframe(LandmarkMap& map, std::shared_ptr<const View> view, const Fix& fix,

@@ -18,7 +18,7 @@ struct Measurement {
 struct Exposure {
   Pose camera_from_world = Pose::Identity();  ///< At the middle row.
   Twist sweep = Twist::Zero();  ///< Its motion from the first row to the last, in its own frame.
-  Twist smear = Twist::Zero();  ///< The same while the shutter was open.
+  Twist pace = Twist::Zero();   ///< Its motion per second while the shutter was open, which blurs the image.
 
   /// The homogeneous point (`point`, `w`) in the frame that the camera had at `row`.
   [[nodiscard]] Eigen::Vector3d see(const Eigen::Vector3d& point, double w, double row) const {

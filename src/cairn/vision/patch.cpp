@@ -149,7 +149,8 @@ float Patch::slack() const {
 }
 
 [[gnu::flatten]] std::optional<Alignment> Patch::align(const Pyramid& pyramid, const Eigen::Vector2f& start,
-                                                       const Eigen::Matrix2f& warp) const {
+                                                       const Eigen::Matrix2f& warp,
+                                                       const Eigen::Vector2f& smear) const {
   const float growth = warp.determinant() * static_cast<float>(1 << (2 * level_));
   if (!(growth > 0.3F && growth < 200)) return std::nullopt;
   const int level = std::clamp(static_cast<int>(std::log2(growth) / 2 + 0.4F), 0, kLevels - 1);
@@ -159,10 +160,21 @@ float Patch::slack() const {
   const Template expected(pixels_, {pair_of(centre_ - patch_from_window.rowwise().sum() * (kHalfWindow + 1)),
                                     pair_of(patch_from_window.col(0)), pair_of(patch_from_window.col(1))});
 
-  // Inverse compositional Lucas-Kanade.
   Eigen::Vector2f at = start / size;
+  GreyImage smeared;
+  Eigen::Vector2f origin = Eigen::Vector2f::Zero();  // Of the image that is searched.
+  if (smear.norm() > kFaintestSmear * size) {
+    if (!expected.compare(pyramid[level], at)) return std::nullopt;
+    const Patch around(pyramid, level, start, smear);
+    smeared = GreyImage(kPatchSide, kPatchSide + 1);  // The spare row is for reads past a window's end.
+    std::ranges::copy(around.pixels_, smeared.pixels.begin());
+    origin = at - around.centre_;
+  }
+  const GreyImage& image = smeared.empty() ? pyramid[level] : smeared;
+
+  // Inverse compositional Lucas-Kanade.
   for (int step = 0; step < kMostSteps; ++step) {
-    const std::optional<Template::Comparison> compared = expected.compare(pyramid[level], at);
+    const std::optional<Template::Comparison> compared = expected.compare(image, at - origin);
     if (!compared) return std::nullopt;
     const auto& [move, correlation] = *compared;
     at += move;

@@ -32,9 +32,11 @@ class Patch {
   [[nodiscard]] Patch smeared(const Eigen::Vector2f& smear) const;
 
   /// Looks within a few pixels of `start`, at the level that suits the patch's size there. `warp` takes
-  /// full-pixel offsets in the patch's own image to those in `pyramid`. Gain and offset may differ.
+  /// full-pixel offsets in the patch's own image to those in `pyramid`. Gain and offset may differ. The image
+  /// is first blurred along `smear`.
   [[nodiscard]] std::optional<Alignment> align(const Pyramid& pyramid, const Eigen::Vector2f& start,
-                                               const Eigen::Matrix2f& warp) const;
+                                               const Eigen::Matrix2f& warp,
+                                               const Eigen::Vector2f& smear = Eigen::Vector2f::Zero()) const;
 
   /// How far, in its own pixels, noise of one grey level would make it slide.
   [[nodiscard]] float slack() const;

@@ -12,11 +12,12 @@ namespace {
 constexpr float kDepthError = 0.01F;
 constexpr float kDepthEdge = 0.05F;  // A relative step within five pixels.
 
-// A smeared image's rays err together, by more than their patches show, while its depth image stays sharp.
-// Between these lengths of smear, in pixels, a depth's weight grows by kSmearedGain.
+// A smeared image's rays err together, by more than their patches show. A depth image smears less.
+// Between these lengths of the smear that it lacks, in pixels, a depth's weight grows by kSmearedGain.
 constexpr float kMildSmear = 15;
 constexpr float kFullSmear = 25;
 constexpr float kSmearedGain = 0.8F;
+constexpr double kDepthShutter = 0.04;  // Seconds, for its own exposure and readout.
 
 constexpr int kHalfBlock = 4;
 constexpr float kMostRivalry = 0.6F;  // The best disparity's misfit, as a share of the next best's.
@@ -55,9 +56,8 @@ void add_depth(const View& view, const Twist& velocity, double shutter, const Ei
   const std::optional<double> depth = there ? read_depth(view.frame.depth, *there) : std::nullopt;
   if (!depth) return;
   measurement.inverse_depth = static_cast<float>(1 / then.place(moved * (*depth / moved.z()), 1).z());
-  const float smear = image_motion(view.rig.camera, ray * *depth, velocity * shutter).norm();
-  const float heaviness = std::clamp((smear - kMildSmear) / (kFullSmear - kMildSmear), 0.F, 1.F);
-  measurement.depth_weight = (1 + kSmearedGain * heaviness) / kDepthError;
+  measurement.depth_weight =
+      (1 + kSmearedGain * depth_advantage(view.rig.camera, ray * *depth, velocity, shutter)) / kDepthError;
 }
 
 // The whole disparity at which the right image best repeats the block around a pixel, if one stands out.
@@ -122,6 +122,12 @@ void add_disparity(const View& view, const Eigen::Vector2f& pixel, std::optional
 }
 
 }  // namespace
+
+float depth_advantage(const Camera& camera, const Eigen::Vector3d& seen, const Twist& velocity,
+                      double shutter) {
+  const float smear = image_motion(camera, seen, velocity * std::max(shutter - kDepthShutter, 0.0)).norm();
+  return std::clamp((smear - kMildSmear) / (kFullSmear - kMildSmear), 0.F, 1.F);
+}
 
 void add_range(const View& view, const Twist& velocity, double shutter, std::optional<double> expected,
                Measurement& measurement) {

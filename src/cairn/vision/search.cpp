@@ -57,14 +57,15 @@ int keypoint_at(const Landmark& landmark, const View& view, const Eigen::Vector2
 std::optional<Alignment> align_look(const Look& look, const View& view, const Eigen::Vector2f& start,
                                     const Eigen::Matrix2f& warp, const Smears& smears) {
   if (smears.longest() < kLeastSmear) return look.patch.align(view.pyramid, start, warp);
-  const Eigen::Vector2f smear = warp.inverse() * smears.excess();
+  const Smears lacking = smears.lacking();
+  const Eigen::Vector2f smear = warp.inverse() * lacking.look;
   const std::shared_ptr<const Pyramid> coarse = look.coarse.lock();
-  if (!coarse) return look.patch.smeared(smear).align(view.pyramid, start, warp);
+  if (!coarse) return look.patch.smeared(smear).align(view.pyramid, start, warp, lacking.view);
   for (int level = look.patch.level(); level <= kCoarsestLevel; ++level) {
     if (level < kCoarsestLevel && smears.longest() > kMostFineSmear * static_cast<float>(1 << level))
       continue;
     const Patch patch = level == 0 ? look.patch.smeared(smear) : Patch(*coarse, level, look.pixel, smear);
-    if (std::optional<Alignment> found = patch.align(view.pyramid, start, warp)) return found;
+    if (std::optional<Alignment> found = patch.align(view.pyramid, start, warp, lacking.view)) return found;
   }
   return std::nullopt;
 }

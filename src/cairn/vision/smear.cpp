@@ -1,5 +1,7 @@
 #include "cairn/vision/smear.h"
 
+#include <Eigen/Eigenvalues>
+
 #include "cairn/vision/search.h"
 
 namespace cairn {
@@ -18,10 +20,11 @@ Eigen::Vector2f image_motion(const Camera& camera, const Eigen::Vector3d& seen, 
   return (camera.pixels_per_ray(seen.hnormalized()) * ray_motion(seen, motion)).cast<float>();
 }
 
-Eigen::Vector2f Smears::excess() const {
-  const Eigen::Vector2f along = view.normalized();
-  const float shared = look.dot(along);
-  return along * std::sqrt(std::max(view.squaredNorm() - shared * shared, 0.F));
+Smears Smears::lacking() const {
+  Eigen::SelfAdjointEigenSolver<Eigen::Matrix2f> difference;
+  difference.computeDirect(view * view.transpose() - look * look.transpose());
+  return {difference.eigenvectors().col(0) * std::sqrt(std::max(-difference.eigenvalues()[0], 0.F)),
+          difference.eigenvectors().col(1) * std::sqrt(std::max(difference.eigenvalues()[1], 0.F))};
 }
 
 Eigen::Matrix2f Smears::doubt() const {
@@ -31,11 +34,12 @@ Eigen::Matrix2f Smears::doubt() const {
 [[gnu::flatten]] Smears smears_of(const LandmarkMap& map, const Look& look, const Eigen::Vector3d& position,
                                   const View& view, const Exposure& exposure, double shutter) {
   if (shutter == 0) return {};
-  const Vantage& then = map.keyframes[look.keyframe];
+  const Exposure& then = map.keyframes[look.keyframe].exposure;
   const Eigen::Vector2f rays =
-      ray_motion(then.exposure.camera_from_world * position, then.velocity * shutter).cast<float>();
-  const Smears smears{image_motion(view.rig.camera, exposure.camera_from_world * position, exposure.smear),
-                      warp_of(map, look, position, view, exposure) * look.rays_per_pixel.inverse() * rays};
+      ray_motion(then.camera_from_world * position, then.pace * shutter).cast<float>();
+  const Smears smears{
+      image_motion(view.rig.camera, exposure.camera_from_world * position, exposure.pace * shutter),
+      warp_of(map, look, position, view, exposure) * look.rays_per_pixel.inverse() * rays};
   return smears.view.allFinite() && smears.look.allFinite() ? smears : Smears{};
 }
 

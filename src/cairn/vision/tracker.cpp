@@ -1,7 +1,7 @@
 #include "cairn/vision/tracker.h"
 
 #include "cairn/vision/ranging.h"
-#include "cairn/vision/smear.h"
+#include "cairn/vision/smear_probe.h"
 
 namespace cairn {
 namespace {
@@ -10,6 +10,7 @@ constexpr double kNear = 2 * kDegree;
 constexpr double kWide = 7 * kDegree;
 constexpr double kMostIntervals = 5;  // For which a velocity is kept up.
 constexpr int kFewestStill = 50;
+constexpr double kLongestStep = 0.25;  // Seconds; a hand can turn back within more.
 
 // While enough of the scene is known to be still, that alone gives the pose.
 std::vector<LandmarkId> trusted_landmarks(const LandmarkMap& map, std::span<const LandmarkId> seen) {
@@ -19,24 +20,28 @@ std::vector<LandmarkId> trusted_landmarks(const LandmarkMap& map, std::span<cons
   return landmarks;
 }
 
-constexpr float kHeavySmear = 20;    // Pixels.
+constexpr float kHeavySmear = 8;     // Pixels.
 constexpr double kLead = 0.3;        // Intervals from the middle of the last step to this exposure, hedged.
 constexpr float kDepthShare = 0.7F;  // A sighting that is pixels out reads the depth beside its landmark.
 
-// A heavily blurred view is aligned again, smeared by the step that led to it and not by the one before. Its
-// rays cannot tell a turn from a shift well, so depths count too.
+// A heavily blurred view is aligned again, with the smear that it shows and not the one that was expected.
+// Its rays cannot tell a turn from a shift well, so depths count too if they are much sharper.
 Fix allow_for_smear(const LandmarkMap& map, std::span<const LandmarkId> landmarks, const View& view, Fix fix,
                     const Twist& velocity, const Twist& before) {
-  Exposure exposure = fix.exposure;
-  exposure.smear = (velocity + kLead * (velocity - before)) * map.calibration.shutter;
-  const auto heavy = [&](const Twist& smear) {
-    return image_motion(view.rig.camera, {0, 0, map.keyframes.back().depth}, smear).norm() > kHeavySmear;
+  const double shutter = map.calibration.shutter;
+  const double depth = map.keyframes.back().depth;
+  const auto heavy = [&](const Twist& pace) {
+    return middle_smear(view.rig.camera, depth, pace * shutter) > kHeavySmear;
   };
-  if (!heavy(exposure.smear) && !heavy(fix.exposure.smear)) return fix;
-  if (Fix again = refine(map, landmarks, view, exposure); again.holds()) fix = std::move(again);
-  if (view.frame.depth.empty()) return fix;
+  fix.exposure.pace = velocity + kLead * (velocity - before);
+  if (!heavy(fix.exposure.pace) && !heavy(before)) return fix;
+  fix.exposure.pace = fit_pace(map, view, fix);
+  if (Fix again = refine(map, landmarks, view, fix.exposure); again.holds()) fix = std::move(again);
+  if (view.frame.depth.empty() ||
+      depth_advantage(view.rig.camera, {0, 0, depth}, fix.exposure.pace, shutter) == 0)
+    return fix;
   for (Sighting& sighting : fix.sightings) {
-    add_range(view, velocity, map.calibration.shutter, std::nullopt, sighting.measurement);
+    add_range(view, velocity, shutter, std::nullopt, sighting.measurement);
     sighting.measurement.depth_weight *= kDepthShare;
   }
   fix.exposure = fit_pose(map, fix.sightings, fix.exposure, 2).exposure;
@@ -47,8 +52,7 @@ Fix allow_for_smear(const LandmarkMap& map, std::span<const LandmarkId> landmark
 
 Fix Tracker::track(const LandmarkMap& map, const View& view, const std::optional<Forecast>& forecast) const {
   const std::vector<LandmarkId> landmarks = trusted_landmarks(map, seen_);
-  const Exposure guess{predict(view.frame.stamp, forecast), velocity_ * map.calibration.readout,
-                       velocity_ * map.calibration.shutter};
+  const Exposure guess{predict(view.frame.stamp, forecast), velocity_ * map.calibration.readout, velocity_};
   Fix best = track_from(map, landmarks, view, guess, kNear);
   const auto settled = [&] { return best.firm() && best.share() > 0.8 * usual_share_; };
   const auto consider = [&](Fix fix) {
@@ -56,20 +60,24 @@ Fix Tracker::track(const LandmarkMap& map, const View& view, const std::optional
   };
   if (!settled()) consider(track_from(map, landmarks, view, guess, kWide));
   if (!settled() && forecast)
-    consider(track_from(map, landmarks, view, {predict(view.frame.stamp), guess.sweep, guess.smear}, kWide));
+    consider(track_from(map, landmarks, view, {predict(view.frame.stamp), guess.sweep, guess.pace}, kWide));
   if (!settled() && (!best.firm() || best.share() < 0.6 * usual_share_)) {
     const std::vector<LandmarkMap::Neighbour> neighbours = map.neighbours(seen_);
     if (!neighbours.empty()) consider(track_at(map, neighbours.front().keyframe, landmarks, view));
     if (best.holds()) consider(refine(map, landmarks, view, best.exposure));
   }
-  if (map.calibration.shutter == 0 || !best.holds()) return best;
+  if (!best.holds()) return best;
   const Twist velocity = velocity_to(view.frame.stamp, best);
   return allow_for_smear(map, landmarks, view, std::move(best), velocity, velocity_);
 }
 
 Fix Tracker::track_with(const LandmarkMap& map, const View& view, const CameraPrior& prior) const {
-  return refine(map, local_landmarks(map, seen_), view, {prior.camera_from_world}, prior);
+  Exposure start{prior.camera_from_world};
+  start.pace = velocity_to(view.frame.stamp, {start});
+  return refine(map, local_landmarks(map, seen_), view, start, prior);
 }
+
+bool Tracker::is_near(Stamp stamp) const { return std::abs(to_seconds(stamp - stamp_)) <= kLongestStep; }
 
 Twist Tracker::velocity_to(Stamp stamp, const Fix& fix) const {
   if (stamp == stamp_) return Twist::Zero();

@@ -19,6 +19,9 @@ class Tracker {
   /// The same from a pose that another sensor gave.
   [[nodiscard]] Fix track_with(const LandmarkMap& map, const View& view, const CameraPrior& prior) const;
 
+  /// Whether a view is so near the last in time that the step between them shows how the camera moves.
+  [[nodiscard]] bool is_near(Stamp stamp) const;
+
   void accept(Stamp stamp, const Fix& fix);
 
   /// The last view has become a keyframe, and may have been moved. `stretch` is the change of its unit.

@@ -5,6 +5,7 @@ namespace {
 
 constexpr std::size_t kLocalKeyframes = 14;
 constexpr std::size_t kFewestMatches = 8;
+constexpr double kLeastFarShare = 0.2;
 
 }  // namespace
 
@@ -18,9 +19,11 @@ bool Fix::holds() const {
   return sightings.size() >= 20 && (confirmed >= 12 || (confirmed >= 4 && share() > 0.3));
 }
 
+bool Fix::holds_from_afar() const { return holds() && share() > kLeastFarShare; }
+
 bool Fix::firm() const { return sightings.size() >= 50 && confirmed >= 25 && share() > 0.25; }
 
-bool Fix::recognises() const { return confirmed >= 40 && share() > 0.2; }
+bool Fix::recognises() const { return confirmed >= 40 && share() > kLeastFarShare; }
 
 std::vector<LandmarkId> local_landmarks(const LandmarkMap& map, std::span<const LandmarkId> seen) {
   const std::vector<LandmarkMap::Neighbour> neighbours = map.neighbours(seen);

@@ -26,6 +26,9 @@ struct Fix {
   /// Enough to go on from the last frame.
   [[nodiscard]] bool holds() const;
 
+  /// The same from a frame that is long past. A wrong pose finds many faint patches too, but few of all.
+  [[nodiscard]] bool holds_from_afar() const;
+
   /// Enough to look no further.
   [[nodiscard]] bool firm() const;
 
