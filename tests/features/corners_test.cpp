@@ -94,10 +94,20 @@ TEST(Spread, TakesEachCellsBestBeforeAnySecond) {
   EXPECT_TRUE(spread(all, 100, 100, 0).empty());
 }
 
-TEST(Strongest, LeavesEachCellItsBest) {
-  const std::vector<Keypoint> all{
-      {{1, 1}, 1, 5}, {{2, 1}, 1, 9}, {{3, 1}, 1, 7}, {{90, 1}, 1, 1}, {{91, 1}, 1, 2}};
-  EXPECT_EQ(places(strongest(all, 100, 100, 3, 2)), (Places{{2, 1, 9}, {3, 1, 7}, {91, 1, 2}}));
+TEST(Strongest, FavoursFaintTextureOverBoldButNotNoise) {
+  // Three squares of 64 points each, far apart: bold, with a third of that contrast, and noise.
+  std::vector<Keypoint> all;
+  for (const auto& [left, strength] : {std::pair(0.F, 90.F), {200.F, 10.F}, {400.F, 0.001F}}) {
+    for (int i = 0; i < 64; ++i) {
+      const Eigen::Vector2f offset = 8 * Eigen::Array2i(i % 8, i / 8).cast<float>();
+      all.push_back({offset + Eigen::Vector2f(left, 0), 1, strength * (i * 37 % 64 < 16 ? 4 : 1)});
+    }
+  }
+  std::array<int, 3> counts{};
+  for (const Keypoint& keypoint : strongest(all, 464, 64, 64))
+    ++counts.at(static_cast<int>(keypoint.pixel.x()) / 200);
+  EXPECT_GE(counts[1], 16);
+  EXPECT_EQ(counts[0] + counts[1], 64);
 }
 
 }  // namespace

@@ -15,7 +15,6 @@ namespace {
 constexpr int kCoarsestStride = 16;
 constexpr int kBorder = 3;             // Pixels of the network's input, here and below.
 constexpr float kLeastScore = 0.001F;  // A product of curvatures, just above what noise gives.
-constexpr int kPointsForCell = 4;  // Strong points repeat best, so one in this many is kept for its place.
 constexpr double kArea = 320 * 240;
 constexpr double kShortestSide = 180;
 constexpr double kLeastContrast = 4;  // Grey levels; the network was trained with the same floor.
@@ -76,7 +75,7 @@ Features GcnExtractor::extract(const GreyImage& image, int count) const {
   Features features;
   features.keypoints =
       strongest(find_peaks(score, reduced.pixels.cols, reduced.pixels.rows, kBorder, kLeastScore),
-                reduced.pixels.cols, reduced.pixels.rows, count, count / kPointsForCell);
+                reduced.pixels.cols, reduced.pixels.rows, count);
   features.descriptors.reserve(features.keypoints.size());
   const float cells_per_pixel = static_cast<float>(field.shape.width) / static_cast<float>(shape.width);
   for (Keypoint& keypoint : features.keypoints) {

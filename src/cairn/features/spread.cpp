@@ -4,14 +4,18 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
+#include <opencv2/imgproc.hpp>
 #include <span>
 
 namespace cairn {
 namespace {
 
 constexpr int kPerCell = 3;
-constexpr float kFaintest =
-    0.05F;  // Of the strength that earns a place anywhere. Below it, a cell's best is noise.
+
+constexpr int kTextureCell = 8;        // Pixels.
+constexpr double kTextureReach = 4;    // Cells.
+constexpr double kLeastTexture = 0.2;  // Of the image's mean, so that noise on a plain wall stays weak.
+constexpr double kEvenness = 0.7;      // With 1, faint and bold texture get as many points.
 
 // One number that is larger for the stronger keypoint, and of equals for the earlier. Never 0.
 using Rank = std::uint64_t;
@@ -92,25 +96,21 @@ std::vector<Keypoint> spread(std::vector<Keypoint> keypoints, int width, int hei
   return kept_in_order(std::move(keypoints), chosen);
 }
 
-std::vector<Keypoint> strongest(std::vector<Keypoint> keypoints, int width, int height, int count,
-                                int cells) {
+std::vector<Keypoint> strongest(std::vector<Keypoint> keypoints, int width, int height, int count) {
   if (std::ssize(keypoints) <= count) return keypoints;
   if (count <= 0) return {};
-  const Cells grid(width, height, static_cast<float>(cells));
+  cv::Mat1f texture(height / kTextureCell + 1, width / kTextureCell + 1, 0.F);
+  const auto around = [&](const Keypoint& keypoint) -> float& {
+    const Eigen::Array2i cell = keypoint.pixel.array().cast<int>() / kTextureCell;
+    return texture(cell.y(), cell.x());
+  };
+  for (const Keypoint& keypoint : keypoints) around(keypoint) += std::sqrt(keypoint.strength);
+  cv::GaussianBlur(texture, texture, {}, kTextureReach);
+  cv::pow(texture + kLeastTexture * cv::mean(texture)[0], 2 * kEvenness, texture);
   std::vector<Rank> ranks(keypoints.size());
-  std::vector<Rank> best(grid.size());
-  for (std::uint32_t i = 0; i < keypoints.size(); ++i) {
-    ranks[i] = rank_of(keypoints[i].strength, i);
-    best[grid.of(keypoints[i])] = std::max(best[grid.of(keypoints[i])], ranks[i]);
-  }
+  for (std::uint32_t i = 0; i < keypoints.size(); ++i)
+    ranks[i] = rank_of(keypoints[i].strength / around(keypoints[i]), i);
   const auto cut = ranks.begin() + count;
-  std::ranges::nth_element(ranks, cut, std::greater{});
-  const float least = kFaintest * keypoints[index_of(*cut)].strength;
-  for (Rank& rank : ranks) {
-    const Keypoint& keypoint = keypoints[index_of(rank)];
-    if (rank == best[grid.of(keypoint)] && keypoint.strength > least)
-      rank = rank_of(std::numeric_limits<float>::infinity(), index_of(rank));
-  }
   std::ranges::nth_element(ranks, cut, std::greater{});
   return kept_in_order(std::move(keypoints), {ranks.begin(), cut});
 }

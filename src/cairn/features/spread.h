@@ -10,8 +10,9 @@ namespace cairn {
 /// They keep their order.
 std::vector<Keypoint> spread(std::vector<Keypoint> keypoints, int width, int height, int count);
 
-/// Up to `count` of the keypoints, in their order: the strongest of each of about `cells` cells, unless it
-/// is very faint, and then the strongest wherever they lie.
-std::vector<Keypoint> strongest(std::vector<Keypoint> keypoints, int width, int height, int count, int cells);
+/// Up to `count` of the keypoints, in their order: those that are strongest for the texture around them.
+/// Unlike a quota for each cell, this chooses the same points in a shifted image. Strengths must be positive,
+/// and grow with the square of contrast.
+std::vector<Keypoint> strongest(std::vector<Keypoint> keypoints, int width, int height, int count);
 
 }  // namespace cairn
