@@ -101,11 +101,11 @@ def load_weights(network: nn.Module, path: Path, name: str) -> None:
 
 
 def write_compact_weights(path: Path, name: str, weights: dict[str, Tensor]) -> None:
-    """A byte for each weight of a matrix: small enough to ship, and exact enough to fine-tune."""
+    """A byte for each weight of a large matrix. Small ones stay exact, as a filter's sum may have to be 0."""
     scales = {
         key: value.abs().amax(tuple(range(1, value.dim())), keepdim=True).clamp(min=1e-12) / 127
         for key, value in weights.items()
-        if value.dim() > 1 and len(value) > 1
+        if value.dim() > 1 and len(value) > 1 and value.numel() > 1000
     }
     rounded = {key: (weights[key] / scale).round().to(torch.int8) for key, scale in scales.items()}
     write_checkpoint(path, {"name": name, "network": {**weights, **rounded}, "scales": scales})

@@ -10,11 +10,11 @@ import onnxruntime
 from numpy.typing import NDArray
 from onnx import helper, numpy_helper
 
+from training.rounding import round_weights, window_moments
+
 Array = NDArray[np.float32]
 Feed = dict[str, Array]
 
-# Without VNNI, two products with a byte are added in 16 bits, which larger weights would overflow.
-LARGEST_WEIGHT = 63
 # With fewer, a layer is faster in floats.
 FEWEST_CHANNELS = 4
 MOVES = {"Concat", "Split", "Slice", "Gather", "DepthToSpace", "SpaceToDepth"}
@@ -25,7 +25,7 @@ class Statistics:
     """Of one tensor, with an entry for each sample."""
 
     peaks: list[float] = field(default_factory=list)
-    channel_means: list[Array] = field(default_factory=list)
+    values: list[Array] = field(default_factory=list)
     signed: bool = False
 
 
@@ -75,9 +75,7 @@ def quantise(model: onnx.ModelProto, feeds: Sequence[Feed], keep_float: Sequence
     for node in graph.node:
         integers = node in chosen or node in moves
         if node in chosen:
-            nodes.append(
-                _round_weights(node, constants, np.mean(statistics[node.input[0]].channel_means, axis=0))
-            )
+            nodes.append(_round_layer(node, constants, statistics[node.input[0]].values))
         # If all of a tensor's readers take the bytes, its floats are never stored. An input has them anyway.
         node.input[:] = [
             f"{name}.rounded" if name in families and (integers or name not in inputs) else name
@@ -129,32 +127,22 @@ def _observe(model: onnx.ModelProto, names: list[str], feeds: Sequence[Feed]) ->
     for results in evaluate(probe, feeds):
         for name, values in results.items():
             statistics[name].peaks.append(float(np.abs(values).max()))
-            statistics[name].channel_means.append(values.mean(axis=(0, 2, 3)))
+            statistics[name].values.append(values)
             statistics[name].signed |= bool(values.min() < 0)
     return statistics
 
 
-def _weight_scales(weights: Array) -> Array:
-    """For each channel, the step that rounds best. Weights that were bytes before often stay exact."""
-    peaks = np.maximum(np.abs(weights).max(axis=(1, 2, 3), keepdims=True), 1e-6)
-    steps = np.arange(LARGEST_WEIGHT, LARGEST_WEIGHT // 2, -1, dtype=np.float32)
-    errors = [
-        np.square(weights - np.round(weights / scales) * scales).sum(axis=(1, 2, 3), keepdims=True)
-        for scales in (peaks / count for count in steps)
-    ]
-    return np.asarray(peaks / steps[np.argmin(errors, axis=0)], np.float32)
-
-
-def _round_weights(node: onnx.NodeProto, constants: Feed, input_means: Array) -> onnx.NodeProto:
+def _round_layer(node: onnx.NodeProto, constants: Feed, inputs: Sequence[Array]) -> onnx.NodeProto:
     """Rewires `node` to the node returned. Its bias takes up the mean of the rounding error."""
     weights = constants[node.input[1]]
-    scales = _weight_scales(weights)
-    whole = np.round(weights / scales)
-    means = input_means.reshape(_groups(node), -1).repeat(len(weights) // _groups(node), axis=0)
-    shift = ((weights - whole * scales).sum(axis=(2, 3)) * means).sum(axis=1)
+    dilations = next((list(each.ints) for each in node.attribute if each.name == "dilations"), [1, 1])
+    means, covariances = window_moments(inputs, weights.shape[2:], dilations, _groups(node))
+    grouped = weights.reshape(_groups(node), len(weights) // _groups(node), -1)
+    whole, scales = round_weights(grouped, covariances)
+    shift = ((grouped - whole * scales) @ means[..., None]).flatten()
 
     name = node.output[0]
-    constants[f"{name}.weight.bytes"] = whole.astype(np.int8)
+    constants[f"{name}.weight.bytes"] = whole.reshape(weights.shape).astype(np.int8)
     constants[f"{name}.weight.scale"] = scales.flatten().astype(np.float32)
     constants[f"{name}.bias"] = (shift + (constants[node.input[2]] if len(node.input) > 2 else 0)).astype(
         np.float32
