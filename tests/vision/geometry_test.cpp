@@ -158,7 +158,7 @@ std::vector<RayPair> pairs_of(const Twist& motion, bool planar) {
     Eigen::Vector3d point = point_ahead(random);
     if (planar) point *= 5 / (point.z() + 0.3 * point.y());
     const Eigen::Vector3d other = i % 10 == 0 ? point_ahead(random) : point;
-    pairs.push_back({measure({}, point, random), measure({exp_se3(motion)}, other, random)});
+    pairs.push_back({measure({}, point, random), measure({exp_se3(motion)}, other, random), i});
   }
   return pairs;
 }
@@ -179,6 +179,15 @@ TEST(TwoViews, GiveBothMotionsOfAPlaneThatEitherSlantsAlike) {
   const Twist motion{0.4, 0.3, -2, 0, 0, 0};
   EXPECT_EQ(relative_poses(pairs_of(motion, true)).size(), 2);
   EXPECT_EQ(relative_poses(pairs_of(motion, false)).size(), 1);
+}
+
+TEST(TwoViews, LetTheViewsBetweenThemChooseAPlanesMotion) {
+  const Twist motion{0.4, 0.3, -2, 0, 0, 0};
+  const std::vector<std::vector<RayPair>> earlier{pairs_of({0.6, 0, -0.5, 0, 0, 0}, true),
+                                                  pairs_of({0.6, -0.4, -1.2, 0, 0, 0}, true)};
+  const std::vector<Pose> poses = relative_poses(pairs_of(motion, true), earlier);
+  ASSERT_EQ(poses.size(), 1);
+  EXPECT_LT(rotation_angle(poses.front()), 0.3 * kDegree);
 }
 
 TEST(TwoViews, WaitOutAPureRotation) {

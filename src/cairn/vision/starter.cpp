@@ -1,7 +1,6 @@
 #include "cairn/vision/starter.h"
 
 #include "cairn/vision/ranging.h"
-#include "cairn/vision/two_view.h"
 
 namespace cairn {
 namespace {
@@ -42,12 +41,18 @@ Starter::Start Starter::find_start(bool dense) {
                : Start{};
   if (reference_ + 1 == waiting_.size()) return {};
 
-  const std::vector<RayPair> pairs = pair_views(*waiting_[reference_].view, *newest.view);
-  const std::vector<Pose> poses = relative_poses(pairs);
+  std::vector<RayPair> pairs = pair_views(*waiting_[reference_].view, *newest.view);
+  const std::vector<Pose> poses = relative_poses(pairs, earlier_);
   // Views that wait are tracked afterwards, so waiting for more than a plane to show costs few poses.
   if (poses.size() == 1 || (!poses.empty() && waiting_.size() > kMostWaiting / 2))
     return {{waiting_[reference_], Pose::Identity()}, {newest, poses.front()}};
-  if (pairs.size() < kFewestPairs) reference_ = (reference_ + waiting_.size()) / 2;
+  if (pairs.size() < kFewestPairs) {
+    reference_ = (reference_ + waiting_.size()) / 2;
+    earlier_.clear();
+    return {};
+  }
+  earlier_.push_back(std::move(pairs));
+  if (earlier_.size() > kMostWaiting) earlier_.erase(earlier_.begin());
   return {};
 }
 

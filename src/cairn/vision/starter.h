@@ -3,7 +3,7 @@
 #include <deque>
 #include <memory>
 
-#include "cairn/vision/view.h"
+#include "cairn/vision/two_view.h"
 
 namespace cairn {
 
@@ -29,7 +29,8 @@ class Starter {
 
  private:
   std::deque<NumberedView> waiting_;
-  std::size_t reference_ = 0;  ///< The one that the newest is compared with.
+  std::size_t reference_ = 0;                  ///< The one that the newest is compared with.
+  std::vector<std::vector<RayPair>> earlier_;  ///< Its pairs with the views since.
 };
 
 }  // namespace cairn

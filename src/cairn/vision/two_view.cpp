@@ -5,9 +5,11 @@
 #include <opencv2/calib3d.hpp>
 
 #include "cairn/core/median.h"
+#include "cairn/core/parallel.h"
 #include "cairn/features/matching.h"
 #include "cairn/vision/bundle.h"
 #include "cairn/vision/opencv_pose.h"
+#include "cairn/vision/third_views.h"
 #include "cairn/vision/triangulation.h"
 
 namespace cairn {
@@ -20,12 +22,20 @@ constexpr double kLeastParallax = 1.2 * kDegree;
 constexpr double kAmpleParallax = 3 * kDegree;
 
 constexpr double kClearlySteeper = 1.5;  // See depth_spread.
+constexpr double kClearlyWorse = 1.2;    // See misfit_in_all.
 
 struct Hypothesis {
   Pose second_from_first;
   std::vector<std::size_t> inliers{};
   std::vector<double> depths{};
   double score = 0;
+
+  // In units of the median depth.
+  [[nodiscard]] Pose in_depths() const {
+    Pose pose = second_from_first;
+    pose.translation() /= median(depths);
+    return pose;
+  }
 };
 
 Eigen::Vector3d direction(const Measurement& measurement) {
@@ -35,9 +45,9 @@ Eigen::Vector3d direction(const Measurement& measurement) {
 Hypothesis judge(const Pose& second_from_first, std::span<const RayPair> pairs) {
   Hypothesis hypothesis{second_from_first};
   for (std::size_t i = 0; i < pairs.size(); ++i) {
-    const Eigen::Vector3d ray = direction(pairs[i][0]);
-    const double nearness = std::max(inverse_depth_from(ray, second_from_first, pairs[i][1]), 1e-6);
-    const double misfit = Reprojection(pairs[i][1], second_from_first * (ray / nearness), 1).ray_misfit();
+    const Eigen::Vector3d ray = direction(pairs[i].first);
+    const double nearness = std::max(inverse_depth_from(ray, second_from_first, pairs[i].second), 1e-6);
+    const double misfit = Reprojection(pairs[i].second, second_from_first * (ray / nearness), 1).ray_misfit();
     if (misfit > kOutlier) continue;
     hypothesis.inliers.push_back(i);
     hypothesis.depths.push_back(1 / nearness);
@@ -53,8 +63,9 @@ Hypothesis polish(const Hypothesis& rough, std::span<const RayPair> pairs) {
   map.keyframes = {{.exposure = {}, .depth = depth}, {.exposure = {rough.second_from_first}, .depth = depth}};
   for (LandmarkId id = 0; id < rough.inliers.size(); ++id) {
     const RayPair& pair = pairs[rough.inliers[id]];
-    map.landmarks.emplace_back().position = direction(pair[0]) * std::min(rough.depths[id], 100 * depth);
-    for (const KeyframeId keyframe : {0, 1}) map.observe(id, keyframe, pair[keyframe]);
+    map.landmarks.emplace_back().position = direction(pair.first) * std::min(rough.depths[id], 100 * depth);
+    map.observe(id, 0, pair.first);
+    map.observe(id, 1, pair.second);
   }
   adjust_bundle(map, {0, 1}, 8);
   return judge(map.keyframes[1].exposure.camera_from_world, pairs);
@@ -65,8 +76,9 @@ std::vector<Pose> motions(std::span<const RayPair> pairs) {
   std::array<std::vector<cv::Point2d>, 2> rays;
   std::vector<float> deviations;
   for (const RayPair& pair : pairs) {
-    for (int i = 0; i < 2; ++i) rays[i].emplace_back(pair[i].ray.x(), pair[i].ray.y());
-    deviations.push_back(1 / std::sqrt(std::abs(pair[1].weight.determinant())));
+    rays[0].emplace_back(pair.first.ray.x(), pair.first.ray.y());
+    rays[1].emplace_back(pair.second.ray.x(), pair.second.ray.y());
+    deviations.push_back(1 / std::sqrt(std::abs(pair.second.weight.determinant())));
   }
   const double deviation = median(std::move(deviations));
   std::vector<Pose> poses;
@@ -96,13 +108,13 @@ std::vector<Pose> motions(std::span<const RayPair> pairs) {
 double unexplained_parallax(std::span<const RayPair> pairs, std::span<const std::size_t> chosen) {
   Eigen::Matrix3d scatter = Eigen::Matrix3d::Zero();
   for (const std::size_t i : chosen)
-    scatter += direction(pairs[i][1]).normalized() * direction(pairs[i][0]).normalized().transpose();
+    scatter += direction(pairs[i].second).normalized() * direction(pairs[i].first).normalized().transpose();
   const Eigen::JacobiSVD<Eigen::Matrix3d> svd(scatter, Eigen::ComputeFullU | Eigen::ComputeFullV);
   const Eigen::Matrix3d turn = svd.matrixU() * svd.matrixV().transpose();
   std::vector<double> angles;
   for (const std::size_t i : chosen)
     angles.push_back(
-        (turn * direction(pairs[i][0]).normalized() - direction(pairs[i][1]).normalized()).norm());
+        (turn * direction(pairs[i].first).normalized() - direction(pairs[i].second).normalized()).norm());
   return median(std::move(angles));
 }
 
@@ -111,7 +123,8 @@ bool differ(const Hypothesis& a, const Hypothesis& b) {
          std::cos(20 * kDegree);
 }
 
-// A plane allows two motions. The wrong one usually puts it at a steeper slant.
+// A plane allows two motions. The wrong one puts it at a steeper slant, unless the camera moves along its
+// axis.
 double depth_spread(const Hypothesis& hypothesis) {
   const double middle = median(hypothesis.depths);
   std::vector<double> ratios;
@@ -131,12 +144,14 @@ std::vector<RayPair> pair_views(const View& first, const View& second) {
             .align(second.pyramid, second.features.keypoints[match.b].pixel, Eigen::Matrix2f::Identity());
     const std::optional<Measurement> other =
         found ? second.measure(found->pixel, 2 * found->covariance) : std::nullopt;
-    if (other) pairs.push_back({*first.measure(keypoint.pixel, 0.1F * Eigen::Matrix2f::Identity()), *other});
+    if (other)
+      pairs.push_back({*first.measure(keypoint.pixel, 0.1F * Eigen::Matrix2f::Identity()), *other, match.a});
   }
   return pairs;
 }
 
-std::vector<Pose> relative_poses(std::span<const RayPair> pairs) {
+std::vector<Pose> relative_poses(std::span<const RayPair> pairs,
+                                 std::span<const std::vector<RayPair>> earlier) {
   if (pairs.size() < kFewestPoints) return {};
   // Wrong pairs only add to the parallax, so a camera that stands or turns needs no RANSAC.
   std::vector<std::size_t> all(pairs.size());
@@ -162,13 +177,22 @@ std::vector<Pose> relative_poses(std::span<const RayPair> pairs) {
     const auto differs = [&](const Hypothesis* other) { return differ(one, *other); };
     if (one.score >= 0.75 * best->score && std::ranges::all_of(rivals, differs)) rivals.push_back(&one);
   }
-  if (rivals.size() > 1 && parallax < kAmpleParallax) return {};
   std::ranges::stable_sort(rivals, {}, [](const Hypothesis* one) { return depth_spread(*one); });
-  std::vector<Pose> poses;
-  for (const Hypothesis* rival : rivals) {
-    if (depth_spread(*rival) <= kClearlySteeper * depth_spread(*rivals.front()))
-      poses.emplace_back(rival->second_from_first).translation() /= median(rival->depths);
+  std::vector<double> misfits(rivals.size());
+  if (rivals.size() > 1 && !earlier.empty()) {
+    for_each_chunk(rivals.size(), 1, [&](std::size_t i, std::size_t) {
+      misfits[i] = misfit_in_all(rivals[i]->in_depths(), pairs, earlier);
+    });
   }
+  const double least = std::ranges::min(misfits);
+  const bool flattest_fits = parallax >= kAmpleParallax && misfits.front() == least;
+  std::vector<Pose> poses;
+  for (std::size_t i = 0; i < rivals.size(); ++i) {
+    const bool steeper = depth_spread(*rivals[i]) > kClearlySteeper * depth_spread(*rivals.front());
+    if (misfits[i] <= kClearlyWorse * least && !(flattest_fits && steeper))
+      poses.push_back(rivals[i]->in_depths());
+  }
+  if (poses.size() > 1 && parallax < kAmpleParallax) return {};
   return poses;
 }
 
