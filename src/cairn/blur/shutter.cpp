@@ -15,6 +15,9 @@ constexpr int kTimedLevel = 2;
 constexpr float kLeastSpeed = 40;    // Pixels a second.
 constexpr float kLeastExcess = 0.7;  // As a share of the speed.
 
+// Any blur hides a little of what a change of viewpoint does, so it must remove this share of the misfit.
+constexpr float kSharpLead = 0.2F;
+
 // Nothing if the patch was not found under any smear. `speed` is that of the blur which the look lacks.
 std::optional<float> best_seconds(const SmearProbe& probe, float speed) {
   std::optional<float> best;
@@ -25,7 +28,7 @@ std::optional<float> best_seconds(const SmearProbe& probe, float speed) {
         probe.likeness({probe.speeds.view * seconds, probe.speeds.look * seconds}, kTimedLevel).value_or(0);
     if (likeness > highest) {
       best = seconds;
-      highest = likeness;
+      highest = length == 0 ? likeness + kSharpLead * (1 - likeness) : likeness;
     }
   }
   return best;

@@ -8,6 +8,7 @@ namespace cairn {
 namespace {
 
 constexpr float kUnevenness = 0.03F;  // How far a smear's middle may be out, as a share of its length.
+constexpr float kNoSmear = 1;         // Pixels.
 
 Eigen::Vector2d ray_motion(const Eigen::Vector3d& seen, const Twist& motion) {
   const Eigen::Vector3d shift = motion.head<3>() + motion.tail<3>().cross(seen);
@@ -40,7 +41,8 @@ Eigen::Matrix2f Smears::doubt() const {
   const Smears smears{
       image_motion(view.rig.camera, exposure.camera_from_world * position, exposure.pace * shutter),
       warp_of(map, look, position, view, exposure) * look.rays_per_pixel.inverse() * rays};
-  return smears.view.allFinite() && smears.look.allFinite() ? smears : Smears{};
+  return smears.view.allFinite() && smears.look.allFinite() && smears.longest() > kNoSmear ? smears
+                                                                                           : Smears{};
 }
 
 }  // namespace cairn
