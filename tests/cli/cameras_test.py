@@ -1,5 +1,6 @@
 """The program as users run it on cameras."""
 
+import json
 import math
 import shutil
 import struct
@@ -31,6 +32,18 @@ class Cameras(ProgramTest):
                 self.assertEqual(
                     (self.out / name).read_bytes(), (self.root / f"{mode}-out" / name).read_bytes()
                 )
+
+    def test_a_blurred_corridor_is_followed_and_better_with_deblurring(self):
+        rooms = self.work / "rooms"
+        blur = ["--rate", 8, "--exposure", 0.12, "--length", 6]
+        self.succeed("simulate", "rooms", "--mode", "rgbd", *blur, "-o", rooms)
+        errors = []
+        for deblur in ["off", "auto"]:
+            self.succeed("run", rooms, "-o", self.out, "--deblur", deblur)
+            scores = cairn("eval", self.out / "trajectory.tum", f"{rooms}.truth.tum", "--json")
+            errors.append(json.loads(scores.stdout)["ate_rmse_m"])
+        self.assertLess(errors[0], 0.06)
+        self.assertLess(errors[1], errors[0] / 2)
 
     def test_a_saved_map_is_localised_in_and_extended(self):
         mapped = poses(self.root / "rgbd-out/trajectory.tum")[10:20]

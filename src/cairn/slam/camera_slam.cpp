@@ -14,6 +14,15 @@ constexpr std::size_t kHintedFrames = 30;
 constexpr std::size_t kLostFramesPerDetection = 3;
 constexpr std::size_t kFramesUnpolished = 900;
 
+// Depth can slide along a corridor, and then loses the landmarks that the features had found. Where it is
+// the features that err, they have taken a turn for a shift.
+bool has_slid(const Fix& by_features, const Fix& by_depth) {
+  constexpr double kLeastSlide = 0.1;  // Metres.
+  const Pose between = by_depth.exposure.camera_from_world * by_features.exposure.camera_from_world.inverse();
+  return by_features.holds_from_afar() && by_depth.merit() < 0.7 * by_features.merit() &&
+         between.translation().norm() > kLeastSlide && rotation_angle(between) < 2 * kDegree;
+}
+
 }  // namespace
 
 CameraSlam::CameraSlam(const Rig& rig, const Options& options, NeuralMap map)
@@ -96,9 +105,10 @@ bool CameraSlam::track_by_depth(const View& view, const Pose& prediction, Fix& f
   if (!found) return false;
   const Pose depth_from_colour =
       exp_se3(tracker_->velocity() * to_seconds(view.frame.stamp - view.frame.depth_stamp));
-  fix = tracker_->track_with(
+  Fix by_depth = tracker_->track_with(
       session_.atlas.sparse(), view,
       {(found->odom_from_camera * depth_from_colour).inverse() * odom_from_world_, found->information});
+  if (!has_slid(fix, by_depth)) fix = std::move(by_depth);
   return true;
 }
 
