@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(cairn VERSION 0.3.0 DESCRIPTION "Learned SLAM in real time on a CPU" LANGUAGES C CXX)
+project(cairn VERSION 0.3.1 DESCRIPTION "Learned SLAM in real time on a CPU" LANGUAGES C CXX)
 
 option(CAIRN_TESTS "Build the tests" ON)
 
