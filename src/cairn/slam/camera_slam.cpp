@@ -82,10 +82,10 @@ std::optional<Fix> CameraSlam::track(std::shared_ptr<const View>& tracked, BlurL
   const auto attempt = [&](const View& view) { return tracker_->track(map(), view, forecast); };
   Fix fix = deblurrer_ ? deblurrer_->track(tracked, blur, attempt) : attempt(*tracked);
   const View& view = *tracked;
-  // The longer it is lost, the less its last pose says.
   const bool near = tracker_->is_near(view.frame.stamp);
-  bool holds = near ? fix.holds() : fix.holds_from_afar();
-  if (starter_.waiting().size() >= kPatience) holds = fix.recognises();
+  // The longer it is lost, the less its last pose says.
+  bool holds =
+      starter_.waiting().size() < kPatience ? tracker_->trusts(view.frame.stamp, fix) : fix.recognises();
   if (dense_ && !fix.firm() && !view.frame.depth.empty())
     holds |= track_by_depth(view, tracker_->predict(view.frame.stamp, forecast), fix);
   if (!holds) return std::nullopt;
@@ -159,8 +159,7 @@ void CameraSlam::track_waiting() {
        ++view) {
     if (view->index + 1 == session_.frames.size()) continue;
     const Fix fix = tracker.track(map(), *view->view);
-    failures =
-        (tracker.is_near(view->view->frame.stamp) ? fix.holds() : fix.holds_from_afar()) ? 0 : failures + 1;
+    failures = tracker.trusts(view->view->frame.stamp, fix) ? 0 : failures + 1;
     if (failures > 0) continue;
     tracker.accept(view->view->frame.stamp, fix);
     if (!session_.frames[view->index].log.lost.empty()) note(*view, fix);

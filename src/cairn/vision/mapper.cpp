@@ -23,8 +23,9 @@ constexpr float kRichLandmarkGap = 0.6F;  // The same once this share of the cel
 constexpr float kRichShare = 0.4F;
 constexpr float kMostFineSlack = 0.06F;  // Pixels; see Patch::slack.
 constexpr float kTellingSmear = 5;       // Pixels.
-constexpr float kSpoilingSmear =
-    8;  // A keyframe with this much more than twice a view's does not stand for it.
+
+// Pixels. A keyframe with this much more than twice a view's smear does not stand for it.
+constexpr float kSpoilingSmear = 8;
 
 std::shared_ptr<const Look> take_look(const LandmarkMap& map, const View& view, const Eigen::Vector2f& ray,
                                       int level, const std::shared_ptr<const Pyramid>& coarse) {

@@ -22,6 +22,10 @@ class Tracker {
   /// Whether a view is so near the last in time that the step between them shows how the camera moves.
   [[nodiscard]] bool is_near(Stamp stamp) const;
 
+  [[nodiscard]] bool trusts(Stamp stamp, const Fix& fix) const {
+    return is_near(stamp) ? fix.holds() : fix.holds_from_afar();
+  }
+
   void accept(Stamp stamp, const Fix& fix);
 
   /// The last view has become a keyframe, and may have been moved. `stretch` is the change of its unit.
