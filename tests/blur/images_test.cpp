@@ -89,40 +89,29 @@ TEST(Restorer, SharpensEveryStripOfAnImageOfAnySize) {
   EXPECT_EQ(Restorer().restore(sharp, GreyImage(3, 1), {}).pixels.size(), 3);
 }
 
-TEST(Patch, IsFoundMoreOftenInABlurredImageOnceSmearedAlike) {
-  const GreyImage scene = boxes(320, 240);
-  const Pyramid sharp = make_pyramid(scene);
-  const Pyramid blurred = make_pyramid(smeared(scene, 15));
-  const auto found = [&](const Eigen::Vector2f& smear) {
-    int count = 0;
-    for (int i = 0; i < 100; ++i) {
-      const Eigen::Vector2f pixel = (Eigen::Array2i(i % 10, i / 10) * 18 + 40).cast<float>();
-      const auto at = Patch(sharp, 1, pixel, smear)
-                          .align(blurred, pixel + Eigen::Vector2f(2, -1), Eigen::Matrix2f::Identity());
-      count += static_cast<int>(at && (at->pixel - pixel).norm() < 0.5);
-    }
-    return count;
-  };
-  EXPECT_GT(found({15, 0}), 80);
-  EXPECT_GT(found({15, 0}), 1.3 * found({0, 0}));
+// How many of 100 patches of one image are found in the other, once each has its smear.
+int count_found(const Pyramid& look, const Pyramid& view, const Smears& smears) {
+  int count = 0;
+  for (int i = 0; i < 100; ++i) {
+    const Eigen::Vector2f pixel = (Eigen::Array2i(i % 10, i / 10) * 18 + 40).cast<float>();
+    const auto at =
+        Patch(look, 1, pixel, smears.look)
+            .align(view, pixel + Eigen::Vector2f(2, -1), Eigen::Matrix2f::Identity(), smears.view);
+    count += static_cast<int>(at && (at->pixel - pixel).norm() < 0.5);
+  }
+  return count;
 }
 
-TEST(Patch, ThatIsBlurredIsFoundMoreOftenInAnImageSmearedAlike) {
+TEST(Patch, IsFoundMoreOftenOnceTheSharperSideIsSmearedAlike) {
   const GreyImage scene = boxes(320, 240);
   const Pyramid sharp = make_pyramid(scene);
   const Pyramid blurred = make_pyramid(smeared(scene, 15));
-  const auto found = [&](const Eigen::Vector2f& smear) {
-    int count = 0;
-    for (int i = 0; i < 100; ++i) {
-      const Eigen::Vector2f pixel = (Eigen::Array2i(i % 10, i / 10) * 18 + 40).cast<float>();
-      const auto at = Patch(blurred, 1, pixel)
-                          .align(sharp, pixel + Eigen::Vector2f(2, -1), Eigen::Matrix2f::Identity(), smear);
-      count += static_cast<int>(at && (at->pixel - pixel).norm() < 0.5);
-    }
-    return count;
-  };
-  EXPECT_GT(found({15, 0}), 75);
-  EXPECT_GT(found({15, 0}), 1.3 * found({0, 0}));
+  const int by_patch = count_found(sharp, blurred, {.look = {15, 0}});
+  EXPECT_GT(by_patch, 80);
+  EXPECT_GT(by_patch, 1.3 * count_found(sharp, blurred, {}));
+  const int by_image = count_found(blurred, sharp, {.view = {15, 0}});
+  EXPECT_GT(by_image, 75);
+  EXPECT_GT(by_image, 1.3 * count_found(blurred, sharp, {}));
 }
 
 TEST(Smears, EachGetsOnlyTheBlurThatItLacks) {
