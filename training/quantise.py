@@ -7,12 +7,10 @@ from dataclasses import dataclass, field
 import numpy as np
 import onnx
 import onnxruntime
-from numpy.typing import NDArray
 from onnx import helper, numpy_helper
 
-from training.rounding import round_weights, window_moments
+from training.rounding import Array, round_weights, window_moments
 
-Array = NDArray[np.float32]
 Feed = dict[str, Array]
 
 # With fewer, a layer is faster in floats.
